@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/deskhost/deskhost/plugins/internal/clipboard"
-	"github.com/deskhost/deskhost/plugins/internal/keyboard"
+	"github.com/deskhost/deskhost/plugins/internal/linux/clipboard"
+	"github.com/deskhost/deskhost/plugins/internal/linux/keyboard"
 	"github.com/deskhost/deskhost/plugins/internal/ui"
 	"github.com/deskhost/deskhost/sdk"
 )

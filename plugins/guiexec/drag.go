@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"image"
 
-	"github.com/deskhost/deskhost/plugins/internal/pointer"
-	"github.com/deskhost/deskhost/plugins/internal/settle"
+	"github.com/deskhost/deskhost/plugins/internal/linux/pointer"
+	"github.com/deskhost/deskhost/plugins/internal/linux/settle"
 	"github.com/deskhost/deskhost/plugins/internal/ui"
 	"github.com/deskhost/deskhost/sdk"
 )

@@ -6,10 +6,10 @@ import (
 	"sync/atomic"
 
 	"github.com/deskhost/deskhost/plugins/internal/allow"
-	"github.com/deskhost/deskhost/plugins/internal/capture"
-	"github.com/deskhost/deskhost/plugins/internal/clipboard"
+	"github.com/deskhost/deskhost/plugins/internal/linux/capture"
+	"github.com/deskhost/deskhost/plugins/internal/linux/clipboard"
+	"github.com/deskhost/deskhost/plugins/internal/linux/x11"
 	"github.com/deskhost/deskhost/plugins/internal/ui"
-	"github.com/deskhost/deskhost/plugins/internal/x11"
 	"github.com/deskhost/deskhost/sdk"
 )
 

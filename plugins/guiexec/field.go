@@ -7,8 +7,8 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/deskhost/deskhost/plugins/internal/linux/x11"
 	"github.com/deskhost/deskhost/plugins/internal/ui"
-	"github.com/deskhost/deskhost/plugins/internal/x11"
 )
 
 // A field is where keys go now.

@@ -11,8 +11,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/deskhost/deskhost/plugins/internal/linux/x11"
 	"github.com/deskhost/deskhost/plugins/internal/ui"
-	"github.com/deskhost/deskhost/plugins/internal/x11"
 	"github.com/deskhost/deskhost/sdk"
 )
 

@@ -11,9 +11,9 @@ import (
 
 	"github.com/jezek/xgb/xproto"
 
-	"github.com/deskhost/deskhost/plugins/internal/settle"
+	"github.com/deskhost/deskhost/plugins/internal/linux/settle"
+	"github.com/deskhost/deskhost/plugins/internal/linux/x11"
 	"github.com/deskhost/deskhost/plugins/internal/ui"
-	"github.com/deskhost/deskhost/plugins/internal/x11"
 	"github.com/deskhost/deskhost/sdk"
 )
 

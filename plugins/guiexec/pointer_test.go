@@ -12,7 +12,7 @@ import (
 
 	"github.com/deskhost/deskhost/internal/poll"
 	"github.com/deskhost/deskhost/plugins/internal/desktest"
-	"github.com/deskhost/deskhost/plugins/internal/x11"
+	"github.com/deskhost/deskhost/plugins/internal/linux/x11"
 )
 
 // canvas covers the screen with a window of the test's own, and returns the pointer events that it gets.

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/deskhost/deskhost/plugins/internal/keyboard"
+	"github.com/deskhost/deskhost/plugins/internal/linux/keyboard"
 	"github.com/deskhost/deskhost/sdk"
 )
 

@@ -8,10 +8,10 @@ import (
 
 	"github.com/jezek/xgb/xproto"
 
-	"github.com/deskhost/deskhost/plugins/internal/keyboard"
-	"github.com/deskhost/deskhost/plugins/internal/pointer"
-	"github.com/deskhost/deskhost/plugins/internal/turn"
-	"github.com/deskhost/deskhost/plugins/internal/x11"
+	"github.com/deskhost/deskhost/plugins/internal/linux/keyboard"
+	"github.com/deskhost/deskhost/plugins/internal/linux/pointer"
+	"github.com/deskhost/deskhost/plugins/internal/linux/turn"
+	"github.com/deskhost/deskhost/plugins/internal/linux/x11"
 )
 
 const (

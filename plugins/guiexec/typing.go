@@ -8,7 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/deskhost/deskhost/plugins/internal/keyboard"
+	"github.com/deskhost/deskhost/plugins/internal/linux/keyboard"
 	"github.com/deskhost/deskhost/plugins/internal/ui"
 	"github.com/deskhost/deskhost/sdk"
 )

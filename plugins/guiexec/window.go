@@ -7,7 +7,7 @@ import (
 	"image"
 	"strings"
 
-	"github.com/deskhost/deskhost/plugins/internal/x11"
+	"github.com/deskhost/deskhost/plugins/internal/linux/x11"
 	"github.com/deskhost/deskhost/sdk"
 )
 

@@ -6,8 +6,8 @@ import (
 	"image"
 	"slices"
 
-	"github.com/deskhost/deskhost/plugins/internal/capture"
-	"github.com/deskhost/deskhost/plugins/internal/x11"
+	"github.com/deskhost/deskhost/plugins/internal/linux/capture"
+	"github.com/deskhost/deskhost/plugins/internal/linux/x11"
 )
 
 // The values of region.

@@ -5,7 +5,7 @@ import (
 	"image"
 	"sync"
 
-	"github.com/deskhost/deskhost/plugins/internal/capture"
+	"github.com/deskhost/deskhost/plugins/internal/linux/capture"
 	"github.com/deskhost/deskhost/sdk"
 )
 

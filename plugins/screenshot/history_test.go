@@ -3,7 +3,7 @@ package screenshot
 import (
 	"testing"
 
-	"github.com/deskhost/deskhost/plugins/internal/capture"
+	"github.com/deskhost/deskhost/plugins/internal/linux/capture"
 	"github.com/deskhost/deskhost/sdk"
 )
 

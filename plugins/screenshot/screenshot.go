@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/deskhost/deskhost/internal/version"
-	"github.com/deskhost/deskhost/plugins/internal/capture"
-	"github.com/deskhost/deskhost/plugins/internal/settle"
-	"github.com/deskhost/deskhost/plugins/internal/x11"
+	"github.com/deskhost/deskhost/plugins/internal/linux/capture"
+	"github.com/deskhost/deskhost/plugins/internal/linux/settle"
+	"github.com/deskhost/deskhost/plugins/internal/linux/x11"
 	"github.com/deskhost/deskhost/sdk"
 )
 

@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"github.com/deskhost/deskhost/internal/version"
-	"github.com/deskhost/deskhost/plugins/internal/clipboard"
+	"github.com/deskhost/deskhost/plugins/internal/linux/clipboard"
+	"github.com/deskhost/deskhost/plugins/internal/linux/x11"
 	"github.com/deskhost/deskhost/plugins/internal/ui"
-	"github.com/deskhost/deskhost/plugins/internal/x11"
 	"github.com/deskhost/deskhost/sdk"
 )
 

@@ -8,8 +8,8 @@ import (
 	"github.com/jezek/xgb"
 	"github.com/jezek/xgb/xproto"
 
-	"github.com/deskhost/deskhost/plugins/internal/pointer"
-	"github.com/deskhost/deskhost/plugins/internal/x11"
+	"github.com/deskhost/deskhost/plugins/internal/linux/pointer"
+	"github.com/deskhost/deskhost/plugins/internal/linux/x11"
 )
 
 // keptClicks bounds what a watcher who lags is told.

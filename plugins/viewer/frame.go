@@ -7,10 +7,10 @@ import (
 	"sync"
 	"time"
 
-	"github.com/deskhost/deskhost/plugins/internal/capture"
+	"github.com/deskhost/deskhost/plugins/internal/linux/capture"
+	"github.com/deskhost/deskhost/plugins/internal/linux/x11"
 	"github.com/deskhost/deskhost/plugins/internal/pixels"
 	"github.com/deskhost/deskhost/plugins/internal/strips"
-	"github.com/deskhost/deskhost/plugins/internal/x11"
 	"github.com/deskhost/deskhost/sdk"
 )
 

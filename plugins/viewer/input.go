@@ -6,11 +6,11 @@ import (
 	"image"
 	"sync"
 
-	"github.com/deskhost/deskhost/plugins/internal/clipboard"
-	"github.com/deskhost/deskhost/plugins/internal/keyboard"
-	"github.com/deskhost/deskhost/plugins/internal/pointer"
-	"github.com/deskhost/deskhost/plugins/internal/turn"
-	"github.com/deskhost/deskhost/plugins/internal/x11"
+	"github.com/deskhost/deskhost/plugins/internal/linux/clipboard"
+	"github.com/deskhost/deskhost/plugins/internal/linux/keyboard"
+	"github.com/deskhost/deskhost/plugins/internal/linux/pointer"
+	"github.com/deskhost/deskhost/plugins/internal/linux/turn"
+	"github.com/deskhost/deskhost/plugins/internal/linux/x11"
 )
 
 const maxNotches = 30 // of one wheel event

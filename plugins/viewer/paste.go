@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/deskhost/deskhost/plugins/internal/clipboard"
-	"github.com/deskhost/deskhost/plugins/internal/keyboard"
+	"github.com/deskhost/deskhost/plugins/internal/linux/clipboard"
+	"github.com/deskhost/deskhost/plugins/internal/linux/keyboard"
 )
 
 const (

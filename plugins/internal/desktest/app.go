@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/deskhost/deskhost/plugins/internal/x11"
+	"github.com/deskhost/deskhost/plugins/internal/linux/x11"
 )
 
 // App is a program on the desktop, in a process group of its own.

@@ -18,7 +18,7 @@ import (
 
 	"github.com/jezek/xgb/xproto"
 
-	"github.com/deskhost/deskhost/plugins/internal/x11"
+	"github.com/deskhost/deskhost/plugins/internal/linux/x11"
 )
 
 // Patience is how long a test waits for anything. It allows for a busy machine.

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/deskhost/deskhost/plugins/internal/atspi"
+	"github.com/deskhost/deskhost/plugins/internal/linux/atspi"
 )
 
 // A spreadsheet completes and corrects what comes as keys: "App" becomes the "Apple" above it, and

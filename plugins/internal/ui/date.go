@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/deskhost/deskhost/plugins/internal/atspi"
+	"github.com/deskhost/deskhost/plugins/internal/linux/atspi"
 )
 
 // dateParts lists the spin buttons of a browser's date or time field, or else the field itself.

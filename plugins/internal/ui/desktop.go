@@ -15,8 +15,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/deskhost/deskhost/plugins/internal/atspi"
-	"github.com/deskhost/deskhost/plugins/internal/x11"
+	"github.com/deskhost/deskhost/plugins/internal/linux/atspi"
+	"github.com/deskhost/deskhost/plugins/internal/linux/x11"
 )
 
 // Errors that callers tell apart. They come wrapped in words for the model.

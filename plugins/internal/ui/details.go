@@ -1,6 +1,6 @@
 package ui
 
-import "github.com/deskhost/deskhost/plugins/internal/atspi"
+import "github.com/deskhost/deskhost/plugins/internal/linux/atspi"
 
 // readDetails asks for values, and for something to call n by if it has no name.
 func (w *walker) readDetails(n *node) {

@@ -7,7 +7,7 @@ import (
 	"image"
 	"strings"
 
-	"github.com/deskhost/deskhost/plugins/internal/atspi"
+	"github.com/deskhost/deskhost/plugins/internal/linux/atspi"
 )
 
 // Element is a live element, for one goroutine. Its fields are as they were when it was found;

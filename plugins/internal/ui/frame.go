@@ -5,8 +5,8 @@ import (
 	"image"
 	"slices"
 
-	"github.com/deskhost/deskhost/plugins/internal/atspi"
-	"github.com/deskhost/deskhost/plugins/internal/x11"
+	"github.com/deskhost/deskhost/plugins/internal/linux/atspi"
+	"github.com/deskhost/deskhost/plugins/internal/linux/x11"
 )
 
 // frameOf finds w among its application's top-level objects. The protocol has no window ids, so

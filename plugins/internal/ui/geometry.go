@@ -5,8 +5,8 @@ import (
 	"image"
 	"slices"
 
-	"github.com/deskhost/deskhost/plugins/internal/atspi"
-	"github.com/deskhost/deskhost/plugins/internal/x11"
+	"github.com/deskhost/deskhost/plugins/internal/linux/atspi"
+	"github.com/deskhost/deskhost/plugins/internal/linux/x11"
 )
 
 // placer puts what a toolkit says of its objects' boxes onto the screen.

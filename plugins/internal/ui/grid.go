@@ -4,7 +4,7 @@ import (
 	"image"
 	"strings"
 
-	"github.com/deskhost/deskhost/plugins/internal/atspi"
+	"github.com/deskhost/deskhost/plugins/internal/linux/atspi"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/deskhost/deskhost/plugins/internal/atspi"
+	"github.com/deskhost/deskhost/plugins/internal/linux/atspi"
 )
 
 // label names the fields that have no name: after the label that the toolkit ties to them, else the

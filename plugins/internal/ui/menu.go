@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/deskhost/deskhost/plugins/internal/atspi"
-	"github.com/deskhost/deskhost/plugins/internal/x11"
+	"github.com/deskhost/deskhost/plugins/internal/linux/atspi"
+	"github.com/deskhost/deskhost/plugins/internal/linux/x11"
 )
 
 // SelectMenu clicks through a path of menu items, and returns the last. The path begins in the menu

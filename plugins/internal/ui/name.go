@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/deskhost/deskhost/plugins/internal/atspi"
+	"github.com/deskhost/deskhost/plugins/internal/linux/atspi"
 )
 
 // realName drops what a toolkit adds, such as the name of its class, which GTK 4 gives to a widget

@@ -3,7 +3,7 @@ package ui
 import (
 	"image"
 
-	"github.com/deskhost/deskhost/plugins/internal/atspi"
+	"github.com/deskhost/deskhost/plugins/internal/linux/atspi"
 )
 
 // node is one accessible object, as its application described it.

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/deskhost/deskhost/plugins/internal/atspi"
+	"github.com/deskhost/deskhost/plugins/internal/linux/atspi"
 )
 
 // option is one choice of a combo box, read while its list is closed.

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/deskhost/deskhost/plugins/internal/atspi"
-	"github.com/deskhost/deskhost/plugins/internal/x11"
+	"github.com/deskhost/deskhost/plugins/internal/linux/atspi"
+	"github.com/deskhost/deskhost/plugins/internal/linux/x11"
 )
 
 // Reach makes the element ready for the pointer, and returns the point at which to hit it. It raises

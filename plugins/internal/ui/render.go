@@ -10,7 +10,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/deskhost/deskhost/plugins/internal/x11"
+	"github.com/deskhost/deskhost/plugins/internal/linux/x11"
 )
 
 const (

@@ -13,8 +13,8 @@ import (
 
 	"github.com/deskhost/deskhost/internal/poll"
 	"github.com/deskhost/deskhost/plugins/internal/desktest"
+	"github.com/deskhost/deskhost/plugins/internal/linux/x11"
 	"github.com/deskhost/deskhost/plugins/internal/ui"
-	"github.com/deskhost/deskhost/plugins/internal/x11"
 )
 
 // rig is a real desktop, and a ui.Desktop on it whose hands are xdotool's.

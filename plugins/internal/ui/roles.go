@@ -3,7 +3,7 @@ package ui
 import (
 	"strings"
 
-	"github.com/deskhost/deskhost/plugins/internal/atspi"
+	"github.com/deskhost/deskhost/plugins/internal/linux/atspi"
 )
 
 // ariaRole is the role that n is shown with; empty for a mere wrapper.

@@ -3,7 +3,7 @@ package ui
 import (
 	"slices"
 
-	"github.com/deskhost/deskhost/plugins/internal/x11"
+	"github.com/deskhost/deskhost/plugins/internal/linux/x11"
 )
 
 // scene is the windows on the screen at one moment.

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/deskhost/deskhost/plugins/internal/atspi"
+	"github.com/deskhost/deskhost/plugins/internal/linux/atspi"
 )
 
 // inView reports whether enough of the element shows to hit it: its middle, or a good part of one

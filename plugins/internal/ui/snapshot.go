@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/deskhost/deskhost/plugins/internal/x11"
+	"github.com/deskhost/deskhost/plugins/internal/linux/x11"
 )
 
 const (

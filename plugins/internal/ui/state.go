@@ -3,7 +3,7 @@ package ui
 import (
 	"fmt"
 
-	"github.com/deskhost/deskhost/plugins/internal/atspi"
+	"github.com/deskhost/deskhost/plugins/internal/linux/atspi"
 )
 
 // describe is an item's line, without indentation.

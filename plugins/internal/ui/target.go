@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/deskhost/deskhost/plugins/internal/x11"
+	"github.com/deskhost/deskhost/plugins/internal/linux/x11"
 )
 
 // Target names an element in a tool's arguments.

@@ -6,8 +6,8 @@ import (
 	"os"
 	"strings"
 
-	"github.com/deskhost/deskhost/plugins/internal/atspi"
-	"github.com/deskhost/deskhost/plugins/internal/x11"
+	"github.com/deskhost/deskhost/plugins/internal/linux/atspi"
+	"github.com/deskhost/deskhost/plugins/internal/linux/x11"
 )
 
 // Toolkit is what an application is built with. Each bends the protocol in its own ways.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/deskhost/deskhost/plugins/internal/atspi"
+	"github.com/deskhost/deskhost/plugins/internal/linux/atspi"
 )
 
 func TestRefsLeadBackToTheirObjects(t *testing.T) {

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/deskhost/deskhost/plugins/internal/atspi"
-	"github.com/deskhost/deskhost/plugins/internal/x11"
+	"github.com/deskhost/deskhost/plugins/internal/linux/atspi"
+	"github.com/deskhost/deskhost/plugins/internal/linux/x11"
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/deskhost/deskhost/plugins/internal/x11"
+	"github.com/deskhost/deskhost/plugins/internal/linux/x11"
 )
 
 // Condition is what Wait waits for: an element with all of Name, Role and Text, or just a Window.

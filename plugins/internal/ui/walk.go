@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/deskhost/deskhost/plugins/internal/atspi"
+	"github.com/deskhost/deskhost/plugins/internal/linux/atspi"
 )
 
 const (

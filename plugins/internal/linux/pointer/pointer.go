@@ -1,0 +1,229 @@
+// Package pointer moves and clicks an X11 display's pointer through XTEST.
+// Positions are the screen's own pixels.
+package pointer
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"image"
+
+	"github.com/jezek/xgb"
+	"github.com/jezek/xgb/xproto"
+	"github.com/jezek/xgb/xtest"
+
+	"github.com/deskhost/deskhost/plugins/internal/linux/x11"
+)
+
+// A Button is X11's number for a pointer button.
+type Button byte
+
+// The buttons. Those between Right and Back are the wheel.
+const (
+	Left    Button = 1
+	Middle  Button = 2
+	Right   Button = 3
+	Back    Button = 8
+	Forward Button = 9
+
+	wheelUp    Button = 4
+	wheelDown  Button = 5
+	wheelLeft  Button = 6
+	wheelRight Button = 7
+)
+
+// ParseButton returns the button with a name; "" is the left one.
+func ParseButton(name string) (Button, error) {
+	switch name {
+	case "", "left":
+		return Left, nil
+	case "middle":
+		return Middle, nil
+	case "right":
+		return Right, nil
+	case "back":
+		return Back, nil
+	case "forward":
+		return Forward, nil
+	}
+	return 0, fmt.Errorf("no button is named %q; use left, middle, right, back or forward", name)
+}
+
+// A Pointer is one display's pointer. Each method returns once the server has
+// taken its events. It is not safe for concurrent use: callers take turns (see
+// package turn).
+type Pointer struct {
+	conn *xgb.Conn
+	root xproto.Window
+	down map[Button]bool
+}
+
+// New returns the pointer of a display.
+func New(c *x11.Conn) (*Pointer, error) {
+	if _, err := c.Extension("XTEST"); err != nil {
+		return nil, err
+	}
+	return &Pointer{conn: c.X, root: c.Root, down: map[Button]bool{}}, nil
+}
+
+// Position returns where the pointer is.
+func (p *Pointer) Position() (image.Point, error) {
+	r, err := xproto.QueryPointer(p.conn, p.root).Reply()
+	if err != nil {
+		return image.Point{}, err
+	}
+	return image.Pt(int(r.RootX), int(r.RootY)), nil
+}
+
+// Move puts the pointer at a position.
+func (p *Pointer) Move(to image.Point) error {
+	p.move(to)
+	return p.sync()
+}
+
+// Down presses a button where the pointer is, and leaves it down.
+func (p *Pointer) Down(b Button) error {
+	p.press(b)
+	return p.sync()
+}
+
+// Up releases a button.
+func (p *Pointer) Up(b Button) error {
+	p.release(b)
+	return p.sync()
+}
+
+// ReleaseAll releases the buttons that Down left down.
+func (p *Pointer) ReleaseAll() error {
+	for b := range p.down {
+		p.release(b)
+	}
+	return p.sync()
+}
+
+// clickGap is the milliseconds between clicks. Chromium counts no double click if both have one timestamp.
+const clickGap = 5
+
+// Click clicks count times at a position.
+func (p *Pointer) Click(at image.Point, b Button, count int) error {
+	p.lift(b)
+	p.move(at)
+	for i := range count {
+		if i > 0 {
+			// The server holds this motion back, and what follows it.
+			xtest.FakeInput(p.conn, xproto.MotionNotify, 0, clickGap, p.root, int16(at.X), int16(at.Y), 0)
+		}
+		p.press(b)
+		p.release(b)
+	}
+	return p.sync()
+}
+
+// Wheel turns the wheel at a position, by notches to the right and down.
+func (p *Pointer) Wheel(at image.Point, dx, dy int) error {
+	p.move(at)
+	p.turn(dx, wheelLeft, wheelRight)
+	p.turn(dy, wheelUp, wheelDown)
+	return p.sync()
+}
+
+func (p *Pointer) turn(notches int, less, more Button) {
+	b := more
+	if notches < 0 {
+		b, notches = less, -notches
+	}
+	for range notches {
+		p.press(b)
+		p.release(b)
+	}
+}
+
+// A Stage is the part of a drag that has just been sent.
+type Stage int
+
+// The stages, in order.
+const (
+	Pressed Stage = iota
+	Started       // the pointer is past every toolkit's threshold for a drag
+	Moved
+	Arrived
+)
+
+const (
+	dragThreshold = 16 // pixels; Qt asks for 10, GTK for 8
+	dragSteps     = 8
+)
+
+// Drag presses the left button at from, moves to to in steps, and releases it.
+// Applications merge moves that they have not handled yet, and refuse a drop
+// that the target has not accepted, so wait is called after each step to let
+// them catch up. The button comes up however the drag ends; when it is cut
+// short, back at from, so that nothing is dropped half way.
+func (p *Pointer) Drag(ctx context.Context, from, to image.Point, wait func(context.Context, Stage) error) (err error) {
+	p.lift(Left)
+	p.move(from)
+	p.press(Left)
+	defer func() {
+		if err != nil {
+			p.move(from)
+		}
+		err = errors.Join(err, p.Up(Left))
+	}()
+	for _, step := range path(from, to) {
+		if err := p.Move(step.at); err != nil {
+			return err
+		}
+		if err := wait(ctx, step.stage); err != nil {
+			return err
+		}
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+type step struct {
+	at    image.Point
+	stage Stage
+}
+
+func path(from, to image.Point) []step {
+	d := to.Sub(from)
+	length := max(d.X, -d.X, d.Y, -d.Y, 1)
+	along := func(pixels int) image.Point { return from.Add(d.Mul(pixels).Div(length)) }
+	start := min(dragThreshold, length/2)
+	// The first move stays on the source: some toolkits look there for what is dragged.
+	steps := []step{{from, Pressed}, {along(start / 3), Moved}, {along(start), Started}}
+	for i := 1; i < dragSteps; i++ {
+		steps = append(steps, step{along(start + (length-start)*i/dragSteps), Moved})
+	}
+	// A target is entered by one move and asked about the drop on the next.
+	return append(steps, step{along(max(length-2, start)), Arrived}, step{to, Arrived})
+}
+
+// lift releases b if Down left it down: the server ignores a second press.
+func (p *Pointer) lift(b Button) {
+	if p.down[b] {
+		p.release(b)
+	}
+}
+
+func (p *Pointer) move(to image.Point) {
+	xtest.FakeInput(p.conn, xproto.MotionNotify, 0, 0, p.root, int16(to.X), int16(to.Y), 0)
+}
+
+func (p *Pointer) press(b Button) {
+	p.down[b] = true
+	xtest.FakeInput(p.conn, xproto.ButtonPress, byte(b), 0, p.root, 0, 0, 0)
+}
+
+func (p *Pointer) release(b Button) {
+	delete(p.down, b)
+	xtest.FakeInput(p.conn, xproto.ButtonRelease, byte(b), 0, p.root, 0, 0, 0)
+}
+
+func (p *Pointer) sync() error {
+	_, err := xproto.GetInputFocus(p.conn).Reply()
+	return err
+}

@@ -1,0 +1,183 @@
+// Package settle waits until the screen has finished reacting to an action, in
+// spite of carets, spinners and videos, and says whether it changed.
+package settle
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"image"
+	"time"
+
+	"github.com/deskhost/deskhost/plugins/internal/linux/capture"
+	"github.com/deskhost/deskhost/plugins/internal/linux/x11"
+	"github.com/deskhost/deskhost/plugins/internal/pixels"
+)
+
+// The defaults of Options.
+const (
+	FirstChange = 250 * time.Millisecond
+	Quiet       = 70 * time.Millisecond
+	Deadline    = 3 * time.Second
+)
+
+const (
+	// frameInterval is the least time between two looks at the screen.
+	frameInterval = 12 * time.Millisecond
+	// An application that takes longer than busyAnswer to answer a ping was at
+	// work, and has yet to paint the outcome. On a loaded machine every answer
+	// is slow, hence the limit on how often that prolongs a wait.
+	busyAnswer    = 15 * time.Millisecond
+	maxBusyRounds = 3
+)
+
+// Options tunes a wait. A zero field has the default of the same name.
+type Options struct {
+	FirstChange time.Duration // how long a reaction may take to begin
+	Quiet       time.Duration // how long the screen must be still after it
+	Deadline    time.Duration // when to give up
+}
+
+// Result says what the screen did between Arm and the end of a wait.
+type Result struct {
+	// Changed means that the screen looks different, in more than a blinking
+	// caret or a small animation that is still running.
+	Changed bool
+	Area    image.Rectangle // roughly where, in screen pixels
+	// Animating means that something was still moving, and was not waited for.
+	Animating bool
+	// Settled is false if the deadline came first.
+	Settled bool
+	// Busy means that the active application had not answered by then.
+	Busy bool
+}
+
+// Watch compares the screen with how it was at Arm. It is for one goroutine.
+type Watch struct {
+	screen  *capture.Screen
+	conn    *x11.Conn
+	damage  *x11.Drawing
+	tracker tracker
+}
+
+// Arm notes how the screen looks now. Call it before the action, and Close after.
+func Arm(ctx context.Context, screen *capture.Screen) (*Watch, error) {
+	c, err := screen.Conn()
+	if err != nil {
+		return nil, err
+	}
+	w := &Watch{screen: screen, conn: c, damage: c.WatchDrawing()}
+	if _, err := w.look(ctx); err != nil {
+		w.Close()
+		return nil, err
+	}
+	return w, nil
+}
+
+// Close ends the watch.
+func (w *Watch) Close() { w.damage.Close() }
+
+// Still waits for the screen to be still, where no action is known to have come before.
+func Still(ctx context.Context, screen *capture.Screen) (Result, error) {
+	w, err := Arm(ctx, screen)
+	if err != nil {
+		return Result{}, err
+	}
+	defer w.Close()
+	// Not knowing what began the movement, it allows for longer pauses in it.
+	return w.Wait(ctx, Options{FirstChange: 2 * Quiet, Quiet: 2 * Quiet})
+}
+
+// Wait returns when the active application has dealt with its input and the
+// screen has been quiet, or at the deadline, which is not an error. It may be
+// called again; its result always compares with the screen at Arm.
+func (w *Watch) Wait(ctx context.Context, o Options) (Result, error) {
+	firstChange, quiet := cmp.Or(o.FirstChange, FirstChange), cmp.Or(o.Quiet, Quiet)
+	limited, cancel := context.WithTimeout(ctx, cmp.Or(o.Deadline, Deadline))
+	defer cancel()
+
+	// The clocks start when the application has read its input, however long
+	// a loaded machine keeps it from that.
+	answered := w.catchUp(limited)
+	start := time.Now()
+	stillSince, confirmed, busyRounds := start, false, 0
+	w.tracker.begin(start)
+	for {
+		// Stillness is proven only up to the moment before a look.
+		lookedAt := time.Now()
+		moved, err := w.look(ctx)
+		if err != nil {
+			return Result{}, err
+		}
+		if moved {
+			stillSince, confirmed = time.Now(), false
+		}
+		due := stillSince.Add(quiet)
+		if last := start.Add(firstChange); last.After(due) && !w.tracker.reacted() {
+			due = last
+		}
+		still := !lookedAt.Before(due)
+		switch {
+		case still && confirmed, limited.Err() != nil:
+			r := w.tracker.result(lookedAt.Add(-quiet))
+			r.Settled, r.Busy = still && confirmed, !answered
+			return r, context.Cause(ctx)
+		case still:
+			// A still screen may hide an application that is building a dialog.
+			asked := time.Now()
+			confirmed = w.catchUp(limited)
+			took := time.Since(asked)
+			answered = confirmed || took < quiet // the deadline may have left it no time
+			if took > busyAnswer && busyRounds < maxBusyRounds {
+				stillSince, confirmed = time.Now(), false
+				busyRounds++
+			}
+		default:
+			w.pause(limited, lookedAt.Add(frameInterval), due)
+		}
+	}
+}
+
+// catchUp reports whether the active application, and then the window manager,
+// got through their queues before ctx ended. A window that cannot be pinged or
+// has closed is no obstacle, and a lost connection shows at the next look.
+func (w *Watch) catchUp(ctx context.Context) bool {
+	if active, ok, _ := w.conn.ActiveWindow(); ok && active.CanPing {
+		_ = w.conn.Ping(ctx, active.ID)
+	}
+	_ = w.conn.SyncManager(ctx)
+	return ctx.Err() == nil
+}
+
+// pause returns at latest, or from earliest on if something has been drawn.
+func (w *Watch) pause(ctx context.Context, earliest, latest time.Time) {
+	end := time.NewTimer(time.Until(latest))
+	defer end.Stop()
+	select {
+	case <-time.After(time.Until(earliest)):
+	case <-end.C:
+		return
+	}
+	select {
+	case <-w.damage.Drawn():
+	case <-end.C:
+	case <-ctx.Done():
+	}
+}
+
+// look reads the screen, and reports whether it has moved in a way worth waiting for.
+func (w *Watch) look(ctx context.Context) (moved bool, err error) {
+	view, err := w.conn.View()
+	if err != nil {
+		return false, err
+	}
+	w.damage.Rearm()
+	err = w.screen.Grab(ctx, image.Rectangle{Max: view.Screen}, func(f pixels.Frame) error {
+		moved = w.tracker.see(f, time.Now())
+		return nil
+	})
+	if errors.Is(err, capture.ErrResized) && w.tracker.first != nil {
+		return true, nil
+	}
+	return moved, err
+}
