@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 
+	"google.golang.org/protobuf/proto"
+
 	"github.com/deskhost/deskhost/sdk/wire"
 )
 
@@ -34,6 +36,9 @@ type call struct {
 	caller   Caller
 	progress chan *wire.Progress
 	over     chan struct{}
+
+	requestMeta []byte
+	resultMeta  *resultMeta
 }
 
 // call runs a tool to its end. It calls report on its own goroutine, so never after it has returned.
@@ -46,6 +51,9 @@ func (p *Plugin) call(ctx context.Context, request *wire.CallRequest, report fun
 	c := call{
 		caller: Caller{Session: from.GetSession(), Agent: from.GetAgent(), Process: from.GetProcess(), Root: from.GetRoot()},
 		over:   make(chan struct{}),
+
+		requestMeta: request.GetMeta(),
+		resultMeta:  new(resultMeta),
 	}
 	if request.GetWantsProgress() {
 		c.progress = make(chan *wire.Progress)
@@ -57,9 +65,10 @@ func (p *Plugin) call(ctx context.Context, request *wire.CallRequest, report fun
 		defer func() {
 			if result == nil { // a panic, or runtime.Goexit
 				result = failure(p.panicked("tool "+t.name, recover()))
+				result.Meta, _ = c.resultMeta.encode() // the panic matters more
 			}
 		}()
-		result = t.answer(context.WithValue(ctx, callKey{}, c), request.GetArguments())
+		result = t.answer(context.WithValue(ctx, callKey{}, c), request.GetArguments(), c.resultMeta)
 	}()
 	for {
 		select {
@@ -71,14 +80,21 @@ func (p *Plugin) call(ctx context.Context, request *wire.CallRequest, report fun
 	}
 }
 
-func (t *tool) answer(ctx context.Context, arguments []byte) *wire.Result {
+func (t *tool) answer(ctx context.Context, arguments []byte, meta *resultMeta) *wire.Result {
+	var result *wire.Result
 	out, err := t.run(ctx, arguments)
+	if err == nil {
+		result, err = resultOf(out).encode()
+	}
 	if err != nil {
+		result = failure(err)
+	}
+	if result.Meta, err = meta.encode(); err != nil {
 		return failure(err)
 	}
-	result, err := resultOf(out).encode()
-	if err != nil {
-		return failure(err)
+	const envelope = 16
+	if size := proto.Size(result); size > wire.MaxReply-envelope {
+		return failure(fmt.Errorf("the tool ran, but its result takes %d bytes and the limit is %d MiB; ask for less", size, wire.MaxReply>>20))
 	}
 	return result
 }

@@ -8,8 +8,6 @@ import (
 	"reflect"
 	"strings"
 
-	"google.golang.org/protobuf/proto"
-
 	"github.com/deskhost/deskhost/sdk/wire"
 )
 
@@ -81,10 +79,6 @@ func (r Result) encode() (*wire.Result, error) {
 		encoded.Content = append(encoded.Content, &wire.Content{
 			Kind: &wire.Content_Image{Image: &wire.Image{Mime: validText(image.MIME), Data: image.Data}},
 		})
-	}
-	const envelope = 16
-	if size := proto.Size(encoded); size > wire.MaxReply-envelope {
-		return nil, fmt.Errorf("the tool ran, but its result takes %d bytes and the limit is %d MiB; ask for less", size, wire.MaxReply>>20)
 	}
 	return encoded, nil
 }

@@ -55,6 +55,9 @@ func (p *Plugin) callFromMCP(ctx context.Context, params mcp.CallToolParams, out
 		Arguments:     params.RawArguments,
 		WantsProgress: params.Meta != nil && params.Meta.ProgressToken != nil,
 	}
+	if params.Meta != nil {
+		request.Meta, _ = json.Marshal(params.Meta.AdditionalFields) // it was read from JSON
+	}
 	result := p.call(ctx, request, func(progress *wire.Progress) {
 		// Through mcp-go's queue it could arrive after the result. Writes to a File do not interleave.
 		_ = json.NewEncoder(out).Encode(map[string]any{
@@ -72,6 +75,13 @@ func (p *Plugin) callFromMCP(ctx context.Context, params mcp.CallToolParams, out
 	reply := &mcp.CallToolResult{IsError: result.GetIsError()}
 	if structured := result.GetStructured(); len(structured) > 0 {
 		reply.StructuredContent = json.RawMessage(structured)
+	}
+	var meta map[string]json.RawMessage
+	if json.Unmarshal(result.GetMeta(), &meta) == nil {
+		reply.Meta = &mcp.Meta{AdditionalFields: map[string]any{}}
+		for key, value := range meta {
+			reply.Meta.AdditionalFields[key] = value
+		}
 	}
 	for _, block := range result.GetContent() {
 		if image := block.GetImage(); image != nil {

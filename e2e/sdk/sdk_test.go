@@ -4,11 +4,14 @@
 package sdk_test
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	. "github.com/deskhost/deskhost/e2e/hosttest"
 	"github.com/deskhost/deskhost/internal/poll"
@@ -62,4 +65,15 @@ plugin "action" "outside" {
 	})
 	h.Run(t, "admin", "plugin", "remove", "shell")
 	WaitGone(t, jobs...)
+}
+
+func TestMetaCrossesBetweenClientAndPlugin(t *testing.T) {
+	c := Start(t, Declare(t, "native", "")+fmt.Sprintf(`
+plugin "action" "mounted" { command = [%q] }`, Fixture(t))).Connect(t)
+	for _, name := range []string{"native_meta", "meta"} {
+		r, err := c.CallTool(t.Context(), &mcp.CallToolParams{Name: name, Meta: mcp.Meta{"example.com/in": "Zoë"}})
+		if err != nil || r.Meta["example.com/out"] != "Zoë" {
+			t.Errorf("%s: %+v, %v", name, r, err)
+		}
+	}
 }

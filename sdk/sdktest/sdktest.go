@@ -22,6 +22,7 @@ import (
 // Client stands in for the host. It is safe for concurrent use.
 type Client struct {
 	config any
+	meta   any
 	caller sdk.Caller
 	wire   wire.PluginClient
 }
@@ -34,6 +35,9 @@ func Config(config any) Option { return Option{func(c *Client) { c.config = conf
 
 // Caller sets what sdk.CallerOf returns in every call.
 func Caller(caller sdk.Caller) Option { return Option{func(c *Client) { c.caller = caller }} }
+
+// Meta sets the _meta of every call, in any form that Call takes for arguments.
+func Meta(meta any) Option { return Option{func(c *Client) { c.meta = meta }} }
 
 // Start serves and configures p until the end of the test, which fails if p does not start.
 func Start(t testing.TB, p *sdk.Plugin, options ...Option) *Client {
@@ -85,6 +89,7 @@ type Result struct {
 	Structured json.RawMessage
 	IsError    bool
 	Progress   []Progress
+	Meta       map[string]json.RawMessage // what the handler gave to sdk.SetMeta
 }
 
 // Progress is one report from sdk.Progress.
@@ -122,8 +127,12 @@ func (c *Client) CallContext(ctx context.Context, tool string, arguments any) (R
 	if err != nil {
 		return Result{}, err
 	}
+	meta, err := encode(c.meta)
+	if err != nil {
+		return Result{}, err
+	}
 	var result Result
-	request := &wire.CallRequest{Tool: tool, Arguments: raw, Caller: &wire.Caller{
+	request := &wire.CallRequest{Tool: tool, Arguments: raw, Meta: meta, Caller: &wire.Caller{
 		Session: c.caller.Session, Agent: c.caller.Agent, Process: c.caller.Process, Root: c.caller.Root,
 	}}
 	reply, err := wire.Invoke(ctx, nil, c.wire, request, func(p *wire.Progress) {
@@ -141,7 +150,10 @@ func (c *Client) CallContext(ctx context.Context, tool string, arguments any) (R
 		}
 	}
 	result.Text, result.Structured, result.IsError = strings.Join(lines, "\n"), reply.GetStructured(), reply.GetIsError()
-	return result, nil
+	if raw := reply.GetMeta(); len(raw) > 0 {
+		err = json.Unmarshal(raw, &result.Meta)
+	}
+	return result, err
 }
 
 func encode(value any) ([]byte, error) {

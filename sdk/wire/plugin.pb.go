@@ -134,6 +134,7 @@ type CallRequest struct {
 	Arguments     []byte                 `protobuf:"bytes,2,opt,name=arguments,proto3" json:"arguments,omitempty"` // a JSON object, or empty
 	Caller        *Caller                `protobuf:"bytes,3,opt,name=caller,proto3" json:"caller,omitempty"`
 	WantsProgress bool                   `protobuf:"varint,4,opt,name=wants_progress,json=wantsProgress,proto3" json:"wants_progress,omitempty"`
+	Meta          []byte                 `protobuf:"bytes,5,opt,name=meta,proto3" json:"meta,omitempty"` // the request's _meta: a JSON object, or empty
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -194,6 +195,13 @@ func (x *CallRequest) GetWantsProgress() bool {
 		return x.WantsProgress
 	}
 	return false
+}
+
+func (x *CallRequest) GetMeta() []byte {
+	if x != nil {
+		return x.Meta
+	}
+	return nil
 }
 
 type Caller struct {
@@ -411,6 +419,7 @@ type Result struct {
 	Content       []*Content             `protobuf:"bytes,1,rep,name=content,proto3" json:"content,omitempty"`
 	Structured    []byte                 `protobuf:"bytes,2,opt,name=structured,proto3" json:"structured,omitempty"` // a JSON object, or empty
 	IsError       bool                   `protobuf:"varint,3,opt,name=is_error,json=isError,proto3" json:"is_error,omitempty"`
+	Meta          []byte                 `protobuf:"bytes,4,opt,name=meta,proto3" json:"meta,omitempty"` // the result's _meta: a JSON object, or empty
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -464,6 +473,13 @@ func (x *Result) GetIsError() bool {
 		return x.IsError
 	}
 	return false
+}
+
+func (x *Result) GetMeta() []byte {
+	if x != nil {
+		return x.Meta
+	}
+	return nil
 }
 
 type Content struct {
@@ -610,12 +626,13 @@ const file_deskhost_plugin_v1_plugin_proto_rawDesc = "" +
 	"\rDescribeReply\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
 	"\aversion\x18\x02 \x01(\tR\aversion\x12\x14\n" +
-	"\x05tools\x18\x03 \x03(\fR\x05tools\"\x9a\x01\n" +
+	"\x05tools\x18\x03 \x03(\fR\x05tools\"\xae\x01\n" +
 	"\vCallRequest\x12\x12\n" +
 	"\x04tool\x18\x01 \x01(\tR\x04tool\x12\x1c\n" +
 	"\targuments\x18\x02 \x01(\fR\targuments\x122\n" +
 	"\x06caller\x18\x03 \x01(\v2\x1a.deskhost.plugin.v1.CallerR\x06caller\x12%\n" +
-	"\x0ewants_progress\x18\x04 \x01(\bR\rwantsProgress\"f\n" +
+	"\x0ewants_progress\x18\x04 \x01(\bR\rwantsProgress\x12\x12\n" +
+	"\x04meta\x18\x05 \x01(\fR\x04meta\"f\n" +
 	"\x06Caller\x12\x18\n" +
 	"\asession\x18\x01 \x01(\tR\asession\x12\x14\n" +
 	"\x05agent\x18\x02 \x01(\tR\x05agent\x12\x18\n" +
@@ -628,13 +645,14 @@ const file_deskhost_plugin_v1_plugin_proto_rawDesc = "" +
 	"\bProgress\x12\x12\n" +
 	"\x04done\x18\x01 \x01(\x01R\x04done\x12\x14\n" +
 	"\x05total\x18\x02 \x01(\x01R\x05total\x12\x18\n" +
-	"\amessage\x18\x03 \x01(\tR\amessage\"z\n" +
+	"\amessage\x18\x03 \x01(\tR\amessage\"\x8e\x01\n" +
 	"\x06Result\x125\n" +
 	"\acontent\x18\x01 \x03(\v2\x1b.deskhost.plugin.v1.ContentR\acontent\x12\x1e\n" +
 	"\n" +
 	"structured\x18\x02 \x01(\fR\n" +
 	"structured\x12\x19\n" +
-	"\bis_error\x18\x03 \x01(\bR\aisError\"Z\n" +
+	"\bis_error\x18\x03 \x01(\bR\aisError\x12\x12\n" +
+	"\x04meta\x18\x04 \x01(\fR\x04meta\"Z\n" +
 	"\aContent\x12\x14\n" +
 	"\x04text\x18\x01 \x01(\tH\x00R\x04text\x121\n" +
 	"\x05image\x18\x02 \x01(\v2\x19.deskhost.plugin.v1.ImageH\x00R\x05imageB\x06\n" +

@@ -83,7 +83,7 @@ func (c *Conn) Call(ctx context.Context, abandon <-chan struct{}, call tool.Call
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	request := &wire.CallRequest{Tool: call.Name, Arguments: call.Arguments, Caller: &wire.Caller{
+	request := &wire.CallRequest{Tool: call.Name, Arguments: call.Arguments, Meta: call.Meta, Caller: &wire.Caller{
 		Session: validText(call.Origin.Session),
 		Agent:   validText(call.Origin.Agent),
 		Process: validText(call.Origin.Process),
@@ -152,6 +152,13 @@ func resultOf(reply *wire.Result) (*tool.Result, error) {
 		default:
 			result.Structured = structured
 		}
+	}
+	if raw := reply.GetMeta(); len(raw) > 0 {
+		meta, ok := compactObject(raw)
+		if !ok {
+			return nil, errors.New("the _meta of the plugin's result is not a JSON object")
+		}
+		result.Extra = map[string]json.RawMessage{"_meta": meta}
 	}
 	return result, nil
 }
