@@ -4,11 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/deskhost/deskhost/host/internal/drain"
 	"github.com/deskhost/deskhost/host/internal/process"
+	"github.com/deskhost/deskhost/host/internal/secret"
 )
 
 // startTimeout bounds a launch with its handshake. A package runner may have to download first.
@@ -18,7 +18,7 @@ const startTimeout = 30 * time.Second
 type instance struct {
 	conn    Conn
 	stderr  process.Tail
-	secrets *strings.Replacer
+	secrets *secret.Scrubber
 	calls   drain.Gate
 	stop    context.CancelFunc // ends it
 	gone    chan struct{}      // closed when it has ended

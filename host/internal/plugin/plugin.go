@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -17,6 +16,7 @@ import (
 	"github.com/deskhost/deskhost/host/internal/config"
 	"github.com/deskhost/deskhost/host/internal/drain"
 	"github.com/deskhost/deskhost/host/internal/process"
+	"github.com/deskhost/deskhost/host/internal/secret"
 )
 
 // Runtime is what plugins need from the host.
@@ -36,7 +36,7 @@ type Plugin struct {
 
 	runtime  Runtime
 	log      hclog.Logger
-	secrets  *strings.Replacer
+	secrets  *secret.Scrubber
 	onChange func()
 	listing  chan struct{} // held from a request for the tools until they are stored, so the latest list wins
 	calls    drain.Gate
@@ -64,7 +64,7 @@ func New(declared config.Plugin, runtime Runtime, onChange func()) *Plugin {
 		Config:    declared,
 		runtime:   runtime,
 		log:       runtime.Log.Named(declared.Name),
-		secrets:   secretsOf(declared.Env),
+		secrets:   secret.New(secret.InEnv(declared.Env)...),
 		onChange:  onChange,
 		listing:   make(chan struct{}, 1),
 		instances: map[*instance]struct{}{},

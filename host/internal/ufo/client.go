@@ -8,13 +8,13 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/url"
-	"strings"
 	"time"
 
 	"github.com/hashicorp/go-hclog"
 
 	"github.com/deskhost/deskhost/host/internal/config"
 	"github.com/deskhost/deskhost/host/internal/router"
+	"github.com/deskhost/deskhost/host/internal/secret"
 )
 
 // timing is a field of the client so that tests can shorten it.
@@ -35,7 +35,7 @@ var defaultTiming = timing{
 // Client is a device. Its sessions and unsent answers outlast a connection.
 type Client struct {
 	url, clientID string
-	secrets       *strings.Replacer
+	secrets       *secret.Scrubber
 	router        *router.Router
 	log           hclog.Logger
 	timing        timing
@@ -75,16 +75,13 @@ func start(settings config.UFO, r *router.Router, log hclog.Logger, t timing) (*
 }
 
 // secretsOf hides the token, and one that is written into the URL as UFO's own client takes it.
-func secretsOf(token string, address *url.URL) *strings.Replacer {
+func secretsOf(token string, address *url.URL) *secret.Scrubber {
 	password, _ := address.User.Password()
-	var pairs []string
-	for _, secret := range append([]string{address.RawQuery, token, password}, address.Query()["token"]...) {
-		if secret != "" {
-			quoted := fmt.Sprintf("%q", secret)
-			pairs = append(pairs, secret, "[hidden]", url.QueryEscape(secret), "[hidden]", quoted[1:len(quoted)-1], "[hidden]")
-		}
+	var secrets []secret.Secret
+	for _, value := range append([]string{address.RawQuery, token, password}, address.Query()["token"]...) {
+		secrets = append(secrets, secret.Secret{Value: value, Label: "[hidden]"})
 	}
-	return strings.NewReplacer(pairs...)
+	return secret.New(secrets...)
 }
 
 // redact makes a text that came from the server or the network fit for the log.

@@ -11,13 +11,14 @@ import (
 	"net"
 	"net/http"
 	"net/url"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/mark3labs/mcp-go/client/transport"
 	"github.com/mark3labs/mcp-go/mcp"
+
+	"github.com/deskhost/deskhost/host/internal/secret"
 )
 
 // HTTP connects to a server by streamable HTTP or, if it has none, by the older SSE transport.
@@ -28,36 +29,13 @@ func HTTP(ctx context.Context, address string, headers map[string]string, o Opti
 		return nil, errors.New("the url is not an http:// or https:// address")
 	}
 	c := newConn(o)
-	c.hide = secretsOf(u, headers).Replace
+	c.hide = secret.New(secret.InRequest(u, headers)...).Replace
 	c.redial = func(ctx context.Context) (*session, error) { return c.dial(ctx, u, headers) }
 	if c.session, err = c.redial(ctx); err != nil {
 		c.end(err)
 		return nil, err
 	}
 	return c, nil
-}
-
-// secretsOf blanks out whatever in a request may be a key.
-func secretsOf(u *url.URL, headers map[string]string) *strings.Replacer {
-	password, _ := u.User.Password()
-	secrets := append(strings.Split(u.Path, "/"), password, u.User.Username())
-	for _, values := range u.Query() {
-		secrets = append(secrets, values...)
-	}
-	for _, value := range headers {
-		words := strings.Fields(value)
-		if len(words) > 1 && (strings.EqualFold(words[0], "Bearer") || strings.EqualFold(words[0], "Basic")) {
-			words = words[1:]
-		}
-		secrets = append(secrets, words...)
-	}
-	var pairs []string
-	for _, secret := range secrets {
-		if len(secret) > len("mcp") {
-			pairs = append(pairs, secret, "***")
-		}
-	}
-	return strings.NewReplacer(pairs...)
 }
 
 // dial tries each way to speak to a server, for as long as the server turns them down.

@@ -1,0 +1,129 @@
+// Package secret takes known secret values out of text before it is shown, logged or stored.
+package secret
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// Secret is a value, and the label that stands in its place.
+type Secret struct{ Value, Label string }
+
+// Scrubber replaces secrets with their labels, also where they are escaped for JSON, Go or a URL.
+// It does not change, so goroutines may share it. A nil Scrubber replaces nothing.
+type Scrubber struct {
+	secrets  []Secret
+	replacer *strings.Replacer
+}
+
+// New returns a scrubber for the secrets, however short they are. It ignores blank values.
+// Of two labels for one value, the later counts.
+func New(secrets ...Secret) *Scrubber {
+	labels := map[string]string{}
+	for _, s := range secrets {
+		for _, form := range forms(s.Value) {
+			labels[form] = s.Label
+		}
+	}
+	if len(labels) == 0 {
+		return nil
+	}
+	// The longest comes first, or a secret that begins with another would keep its end.
+	longestFirst := func(a, b string) int { return cmp.Compare(len(b), len(a)) }
+	var pairs []string
+	for _, form := range slices.SortedFunc(maps.Keys(labels), longestFirst) {
+		pairs = append(pairs, form, labels[form])
+	}
+	return &Scrubber{slices.Clone(secrets), strings.NewReplacer(pairs...)}
+}
+
+// With returns a scrubber for the secrets of s and further ones.
+func (s *Scrubber) With(more ...Secret) *Scrubber {
+	if s == nil {
+		return New(more...)
+	}
+	return New(slices.Concat(s.secrets, more)...)
+}
+
+// Replace scrubs a text. Shorten a text only afterwards: a part of a secret is not recognized.
+func (s *Scrubber) Replace(text string) string {
+	if s == nil {
+		return text
+	}
+	return s.replacer.Replace(text)
+}
+
+// Bytes scrubs a text, and leaves data as it is. Use JSON for what must stay valid JSON.
+func (s *Scrubber) Bytes(data []byte) []byte {
+	if s == nil {
+		return data
+	}
+	return []byte(s.Replace(string(data)))
+}
+
+// JSON scrubs the names, strings and numbers of a JSON text, however they are escaped, and keeps all else byte for byte.
+// A number that holds a secret becomes a string. What is not JSON is scrubbed as text.
+func (s *Scrubber) JSON(data []byte) []byte {
+	if s == nil || !json.Valid(data) {
+		return s.Bytes(data)
+	}
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.UseNumber()
+	out := make([]byte, 0, len(data))
+	for {
+		start := decoder.InputOffset()
+		token, err := decoder.Token()
+		if err != nil {
+			return append(out, data[start:]...)
+		}
+		written := data[start:decoder.InputOffset()] // the token, after any separators
+		text, _ := token.(string)
+		if number, ok := token.(json.Number); ok {
+			text = string(number)
+		}
+		if scrubbed := s.Replace(text); scrubbed != text {
+			separators := len(written) - len(bytes.TrimLeft(written, " \t\r\n,:"))
+			written = slices.Concat(written[:separators], []byte(`"`+escapeJSON(scrubbed, false)+`"`))
+		}
+		out = append(out, written...)
+	}
+}
+
+// Error returns err with a scrubbed message. errors.Is and errors.As still find its causes, whose messages are not scrubbed.
+func (s *Scrubber) Error(err error) error {
+	if err == nil {
+		return nil
+	}
+	if text := s.Replace(err.Error()); text != err.Error() {
+		return &scrubbedError{text, err}
+	}
+	return err
+}
+
+type scrubbedError struct {
+	text  string
+	cause error
+}
+
+func (e *scrubbedError) Error() string { return e.text }
+func (e *scrubbedError) Unwrap() error { return e.cause }
+
+// Writer scrubs each write by itself. That suits the output of a logger, which writes whole entries, and not a stream.
+func (s *Scrubber) Writer(w io.Writer) io.Writer { return writer{s, w} }
+
+type writer struct {
+	scrubber *Scrubber
+	to       io.Writer
+}
+
+func (w writer) Write(entry []byte) (int, error) {
+	if _, err := w.to.Write(w.scrubber.Bytes(entry)); err != nil {
+		return 0, err
+	}
+	return len(entry), nil
+}
