@@ -5,9 +5,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"github.com/deskhost/deskhost/internal/suggest"
 )
@@ -17,6 +18,10 @@ import (
 func (d *Definition) Prepare(raw json.RawMessage) (arguments json.RawMessage, session string, err error) {
 	if raw = bytes.TrimSpace(raw); len(raw) == 0 || string(raw) == "null" {
 		raw = json.RawMessage("{}")
+	}
+	oversized := hasTooManyValues(raw)
+	if oversized && d.lenient {
+		return nil, "", errTooManyValues
 	}
 	args, ok := parseObject(raw)
 	if !ok {
@@ -33,35 +38,56 @@ func (d *Definition) Prepare(raw json.RawMessage) (arguments json.RawMessage, se
 			return nil, "", fmt.Errorf("argument %q must be a string", SessionArgument)
 		}
 	}
-	if arguments = args.raw(); d.accepts(arguments) {
-		return arguments, session, nil // converting reads the schema anew, so it is kept for those that need it
+	if oversized {
+		return args.raw(), session, nil // a mounted server may take this much, and checks it itself
 	}
-	arguments = d.convert(arguments, d.declared)
-	return arguments, session, d.validate(arguments)
+	arguments, err = d.check(args.raw())
+	return arguments, session, err
 }
 
-func (d *Definition) accepts(arguments json.RawMessage) bool {
-	var values map[string]any
-	return d.validator != nil && json.Unmarshal(arguments, &values) == nil && d.validator.Validate(values) == nil
+// check returns arguments that are valid, converted if need be.
+func (d *Definition) check(given json.RawMessage) (json.RawMessage, error) {
+	values, err := d.validate(given)
+	if err == nil && d.validator() != nil {
+		return given, nil // converting reads the schema anew, so it is kept for those that need it
+	}
+	c := converter{root: d.declared, lenient: d.lenient, values: countValues(given)}
+	converted := c.convert(given, c.shapeOf(d.declared))
+	if c.values > maxValues {
+		return nil, errTooManyValues
+	}
+	if !bytes.Equal(converted, given) {
+		values, err = d.validate(converted)
+	}
+	invalid, ok := errors.AsType[*jsonschema.ValidationError](err)
+	if !ok {
+		return converted, err
+	}
+	// A misspelt name is the cause of the missing one, so it is reported first.
+	if err := d.unknownArgument(converted); err != nil {
+		return nil, err
+	}
+	return nil, explain(invalid, values)
 }
 
-func (d *Definition) validate(arguments json.RawMessage) error {
-	if d.validator == nil {
-		return nil
+// validate returns the decoded arguments, and what is wrong with them.
+func (d *Definition) validate(arguments json.RawMessage) (values map[string]any, err error) {
+	validator := d.validator()
+	if validator == nil {
+		return nil, nil
 	}
-	var values map[string]any
-	if err := json.Unmarshal(arguments, &values); err != nil {
-		return errors.New("an argument holds a number that is out of range")
+	if json.Unmarshal(arguments, &values) != nil {
+		return nil, errors.New("an argument holds a number that is out of range")
 	}
-	err := d.validator.Validate(values)
-	if err == nil {
-		return nil
-	}
+	return values, validator.Validate(values)
+}
+
+// unknownArgument reports a name that is close to a known one, or that the schema forbids.
+func (d *Definition) unknownArgument(arguments json.RawMessage) error {
 	var known []string
 	for _, p := range d.schema.child("properties") {
 		known = append(known, p.name)
 	}
-	// A misspelt name is the cause of the missing one, so it is reported first.
 	given, _ := parseObject(arguments)
 	for _, m := range given {
 		if slices.Contains(known, m.name) {
@@ -74,43 +100,5 @@ func (d *Definition) validate(arguments json.RawMessage) error {
 			return fmt.Errorf("unknown argument %.60q; the tool takes: %s", m.name, strings.Join(append(known, SessionArgument), ", "))
 		}
 	}
-	return explain(err)
-}
-
-// explain rewords the validator's error, which quotes the value and speaks of the schema's paths.
-func explain(err error) error {
-	var path []string
-	text := err.Error()
-	step := regexp.MustCompile(`^validating (\S+|<anonymous schema>): `)
-	for m := step.FindStringSubmatch(text); m != nil; m = step.FindStringSubmatch(text) {
-		if at := strings.LastIndex(m[1], "/properties/"); at >= 0 {
-			if name := m[1][at+len("/properties/"):]; !strings.Contains(name, "/") {
-				path = append(path, name)
-			}
-		}
-		text = text[len(m[0]):]
-	}
-	for _, r := range [][2]string{
-		{`^type: .* has type ("\w+"), want (one of )?(.*)$`, "has type $1, but must be $3"},
-		{`^enum: .* does not equal any of: (.*)$`, "must be one of $1"},
-		{`^const: .* does not equal (.*)$`, "must be $1"},
-		{`^minimum: .* is less than (.*?)\.?0*$`, "must be at least $1"},
-		{`^maximum: .* is greater than (.*?)\.?0*$`, "must be at most $1"},
-		{`^exclusiveMinimum: .* is less than or equal to (.*?)\.?0*$`, "must be more than $1"},
-		{`^exclusiveMaximum: .* is greater than or equal to (.*?)\.?0*$`, "must be less than $1"},
-		{`^multipleOf: .* is not a multiple of (.*?)\.?0*$`, "must be a multiple of $1"},
-		{`^m..Length: .* (contains \d+) Unicode code points(.*)$`, "$1 characters$2"},
-		{`^pattern: .* (does not match regular expression .*)$`, "$1"},
-		{`^(anyOf|oneOf|not|contains): .*$`, "fits none of the forms that the schema allows"},
-		{`^required: missing properties: \[(.*)\]$`, "missing required argument $1"},
-	} {
-		if pattern := regexp.MustCompile("(?s)" + r[0]); pattern.MatchString(text) {
-			text = pattern.ReplaceAllString(text, r[1])
-			break
-		}
-	}
-	if len(path) == 0 {
-		return fmt.Errorf("%.400s", text)
-	}
-	return fmt.Errorf("argument %q: %.400s", strings.Join(path, "."), text)
+	return nil
 }

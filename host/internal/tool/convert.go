@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"slices"
+	"sync"
 )
 
 // kindOf returns the JSON type of a valid value, with "number" for integers too.
@@ -23,19 +24,76 @@ func kindOf(raw json.RawMessage) string {
 	return "number"
 }
 
-// shapes returns s with all that it refers to or offers as an alternative.
-func (d *Definition) shapes(s object) []object {
-	all := []object{s}
-	for i := 0; i < len(all) && i < 100; i++ {
-		all = append(all, branches(d.declared, all[i], "$ref", "allOf", "anyOf", "oneOf")...)
-	}
-	return all
+// converter mends the values of one call that a model sent as strings, such as "2" for an integer.
+type converter struct {
+	root    object // the schema that references point into
+	lenient bool
+	values  int // in the arguments, with those found inside strings; past maxValues no string is opened
 }
 
-// kinds returns the JSON types that the shapes name, or nil if they leave the type open.
-func kinds(shapes []object) []string {
+// shape is what a schema allows for a value. Its parts are read when they are first needed, once for all items of an array.
+type shape struct {
+	kinds []string // nil if the type is open
+
+	tuple  func() []*shape          // of an array's first items
+	item   func() *shape            // of the others
+	member func(name string) *shape // of an object
+}
+
+// shapeOf returns nil if there is no schema.
+func (c *converter) shapeOf(schema object) *shape {
+	if len(schema) == 0 {
+		return nil
+	}
+	// The schema, with all that it refers to or offers as an alternative.
+	schemas := []object{schema}
+	for i := 0; i < len(schemas) && i < 100; i++ {
+		schemas = append(schemas, branches(c.root, schemas[i], "$ref", "allOf", "anyOf", "oneOf")...)
+	}
+	keywords := slices.Concat(schemas...)
+	return &shape{
+		kinds: kinds(schemas),
+		tuple: sync.OnceValue(func() (tuple []*shape) {
+			for _, item := range tupleOf(keywords) {
+				tuple = append(tuple, c.shapeOf(item))
+			}
+			return tuple
+		}),
+		item:   sync.OnceValue(func() *shape { return c.shapeOf(alternatives(keywords, "items")) }),
+		member: c.memberShapes(schemas),
+	}
+}
+
+func (c *converter) memberShapes(schemas []object) func(name string) *shape {
+	var properties, open object
+	for _, s := range schemas {
+		properties = append(properties, s.child("properties")...)
+		if s.child("additionalProperties") != nil && s.get("patternProperties") == nil {
+			open = append(open, s...)
+		}
+	}
+	additional := sync.OnceValue(func() *shape { return c.shapeOf(alternatives(open, "additionalProperties")) })
+	named := map[string]*shape{}
+	return func(name string) *shape {
+		if properties.get(name) == nil {
+			return additional()
+		}
+		if _, ok := named[name]; !ok {
+			named[name] = c.shapeOf(alternatives(properties, name))
+		}
+		return named[name]
+	}
+}
+
+// refuses reports whether the schema names types, and not this one.
+func (s *shape) refuses(kind string) bool {
+	return s != nil && s.kinds != nil && !slices.Contains(s.kinds, kind)
+}
+
+// kinds returns the JSON types that the schemas name, or nil if they leave the type open.
+func kinds(schemas []object) []string {
 	var found []string
-	for _, s := range shapes {
+	for _, s := range schemas {
 		own := typesOf(s)
 		for _, v := range as[[]json.RawMessage](s.get("enum")) {
 			own = append(own, kindOf(v))
@@ -51,64 +109,71 @@ func kinds(shapes []object) []string {
 	return found
 }
 
-// convert mends a value that a model sent as a string, such as "2" for an integer.
-// Where the schema allows a string, the string stays.
-func (d *Definition) convert(value json.RawMessage, schema object) json.RawMessage {
-	shapes := d.shapes(schema)
-	allowed := kinds(shapes)
-	switch kind := kindOf(value); {
-	case allowed == nil || slices.Contains(allowed, kind):
-	case kind == "string":
-		var inner bytes.Buffer
-		if json.Compact(&inner, []byte(as[string](value))) == nil && inner.Len() > 0 && slices.Contains(allowed, kindOf(inner.Bytes())) {
-			value = inner.Bytes()
-		}
-	case d.lenient && (kind == "number" || kind == "boolean") && slices.Contains(allowed, "string"):
-		value = encode(string(value))
+// convert mends a value and all inside it. Where the schema allows a string, the string stays.
+func (c *converter) convert(value json.RawMessage, s *shape) json.RawMessage {
+	if s == nil {
+		return value
 	}
-
+	if s.refuses(kindOf(value)) {
+		value = c.changeKind(value, s)
+	}
 	switch kindOf(value) {
 	case "object":
-		members, _ := parseObject(value)
-		var properties, others object
-		for _, s := range shapes {
-			properties = append(properties, s.child("properties")...)
-			if s.child("additionalProperties") != nil && s.get("patternProperties") == nil {
-				others = append(others, s...)
-			}
-		}
-		kept := members[:0]
-		for _, m := range members {
-			property := alternatives(properties, m.name)
-			if properties.get(m.name) == nil {
-				property = alternatives(others, "additionalProperties")
-			}
-			if types := kinds(d.shapes(property)); d.lenient && kindOf(m.value) == "null" && types != nil && !slices.Contains(types, "null") {
-				continue
-			}
-			if property != nil {
-				m.value = d.convert(m.value, property)
-			}
-			kept = append(kept, m)
-		}
-		return kept.raw()
+		return c.convertMembers(value, s)
 	case "array":
-		all := slices.Concat(shapes...)
-		tuple, rest := tupleOf(all), alternatives(all, "items")
-		if len(tuple) == 0 && len(rest) == 0 {
-			return value
-		}
-		items := as[[]json.RawMessage](value)
-		for i := range items {
-			if i < len(tuple) {
-				items[i] = d.convert(items[i], tuple[i])
-			} else if len(rest) > 0 {
-				items[i] = d.convert(items[i], rest)
-			}
-		}
-		return encode(items)
+		return c.convertItems(value, s)
 	}
 	return value
+}
+
+// changeKind returns the value as a kind that the shape allows, or as it is.
+func (c *converter) changeKind(value json.RawMessage, s *shape) json.RawMessage {
+	switch kindOf(value) {
+	case "string":
+		var inner bytes.Buffer
+		if json.Compact(&inner, []byte(as[string](value))) != nil || s.refuses(kindOf(inner.Bytes())) {
+			return value
+		}
+		if c.values += countValues(inner.Bytes()); c.values <= maxValues {
+			return inner.Bytes()
+		}
+	case "number", "boolean":
+		if c.lenient && !s.refuses("string") {
+			return encode(string(value))
+		}
+	}
+	return value
+}
+
+func (c *converter) convertMembers(value json.RawMessage, s *shape) json.RawMessage {
+	members, _ := parseObject(value)
+	kept := members[:0]
+	for _, m := range members {
+		property := s.member(m.name)
+		meansAbsent := kindOf(m.value) == "null" && property.refuses("null")
+		if c.lenient && meansAbsent {
+			continue
+		}
+		m.value = c.convert(m.value, property)
+		kept = append(kept, m)
+	}
+	return kept.raw()
+}
+
+func (c *converter) convertItems(value json.RawMessage, s *shape) json.RawMessage {
+	tuple, rest := s.tuple(), s.item()
+	if tuple == nil && rest == nil {
+		return value
+	}
+	items := as[[]json.RawMessage](value)
+	for i := range items {
+		if i < len(tuple) {
+			items[i] = c.convert(items[i], tuple[i])
+		} else {
+			items[i] = c.convert(items[i], rest)
+		}
+	}
+	return encode(items)
 }
 
 // tupleOf returns the schemas of an array's first items, which older drafts list under items.

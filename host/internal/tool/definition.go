@@ -5,9 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
-	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/mark3labs/mcp-go/mcp"
+	"github.com/santhosh-tekuri/jsonschema/v6"
 )
 
 // SessionArgument is the argument, added to every tool, that names the session.
@@ -25,17 +26,17 @@ type Definition struct {
 	// InputSchema is the repaired schema, without the session argument.
 	InputSchema json.RawMessage
 
-	members     object // the whole MCP tool object
-	schema      object // InputSchema, parsed
-	declared    object // the schema before its repair
-	validator   *jsonschema.Resolved
-	ownsSession bool // it has a session_id of its own
+	members     object                    // the whole MCP tool object
+	schema      object                    // InputSchema, parsed
+	declared    object                    // the schema before its repair
+	validator   func() *jsonschema.Schema // compiled at the first call; nil if only the server can check
+	ownsSession bool                      // it has a session_id of its own
 	lenient     bool
 }
 
 // Define reads an MCP tool object. It fails for a tool that no repair would make acceptable.
 // A lenient tool, which a mounted one never is, also reads null as an absent argument
-// and takes a number or a truth value for a string.
+// and takes a number or a truth value for a string. Any other may leave out a required argument that has a default.
 func Define(raw json.RawMessage, lenient bool) (*Definition, error) {
 	if !json.Valid(raw) {
 		return nil, errors.New("a tool is not valid JSON")
@@ -54,15 +55,17 @@ func Define(raw json.RawMessage, lenient bool) (*Definition, error) {
 		return nil, fmt.Errorf("tool %q is nested more than %d levels deep, which clients cannot read", d.Name, maxNesting)
 	}
 	original, ok := parseObject(rewrite(members.get("inputSchema"), modernize))
+	var rules object
 	var err error
 	if given := members.get("inputSchema"); !ok && given != nil && string(given) != "null" {
 		err = errors.New("it is not an object")
-	} else if d.validator, err = compile(original); err == nil {
+	} else if rules, err = vet(original, !lenient); err == nil {
 		d.schema, err = repair(original)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("tool %q has an unusable input schema: %w", d.Name, err)
 	}
+	d.validator = sync.OnceValue(func() *jsonschema.Schema { return newValidator(rules) })
 	d.InputSchema, d.declared = d.schema.raw(), original
 	d.ownsSession = d.schema.child("properties").get(SessionArgument) != nil
 	if output := d.members.get("outputSchema"); output != nil {

@@ -126,9 +126,9 @@ func TestBadArgumentsNameTheFieldAndNotTheValue(t *testing.T) {
 		`{"txet":"secret"}`:                   `unknown argument "txet"; did you mean "text"?`,
 		`{"text":"","i":"secret"}`:            `argument "i": has type "string", but must be "integer"`,
 		`{"text":"","i":101}`:                 `argument "i": must be at most 100`,
-		`{"text":"","e":"secret"}`:            `argument "e": must be one of [x y]`,
+		`{"text":"","e":"secret"}`:            `argument "e": must be one of "x", "y"`,
 		`{"text":"","n":{"i":"secret"}}`:      `argument "n.i": has type "string", but must be "integer"`,
-		`{"text":"","either":["secret"]}`:     `argument "either": fits none of the forms that the schema allows`,
+		`{"text":"","either":["secret"]}`:     `argument "either": has type "array", but must be "integer" or "string"`,
 		`{"text":"","session_id":["secret"]}`: `argument "session_id" must be a string`,
 		`{"text":"` + strings.Repeat("secret", 6) + `"}`: `argument "text": contains 36 characters, more than 30`,
 	} {

@@ -19,7 +19,7 @@ func repairOutput(raw json.RawMessage) json.RawMessage {
 			s.remove("pattern")
 		}
 	}))
-	if validator, _ := compile(root); validator == nil || as[string](root.get("type")) != "object" {
+	if rules, _ := vet(root, false); rules == nil || as[string](root.get("type")) != "object" {
 		return nil
 	}
 	if root.get("properties") != nil {

@@ -15,7 +15,7 @@ func rewrite(raw json.RawMessage, edit func(*object)) json.RawMessage {
 	}
 	for i, m := range s {
 		switch m.name {
-		case "properties", "patternProperties", "dependentSchemas", "$defs", "definitions":
+		case "properties", "patternProperties", "dependentSchemas", "dependencies", "$defs", "definitions":
 			if named, ok := parseObject(m.value); ok {
 				for j := range named {
 					named[j].value = rewrite(named[j].value, edit)

@@ -7,20 +7,25 @@ import (
 	"math"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
 )
 
-// compile makes a schema's validator. It reads no file and no URL. The validator is
-// nil for a sound schema that we cannot vouch for, which its own server then checks.
-func compile(root object) (*jsonschema.Resolved, error) {
+// vet fails for a schema that no client could use. Otherwise it returns the rules that the host may
+// enforce, or nil for a sound schema that we cannot vouch for, which its own server then checks.
+// With defaults, the server is trusted to fill in a required member that has one.
+func vet(root object, defaults bool) (rules object, err error) {
 	var fault error
 	var dynamic, unfollowed, loosened, negating bool
 	text := rewrite(root.raw(), func(s *object) {
-		loosened = loosen(s) || loosened
-		negating = negating || slices.ContainsFunc([]string{"oneOf", "not", "if", "maxContains"}, func(k string) bool { return s.get(k) != nil })
-		dynamic = dynamic || s.get("$dynamicRef") != nil
+		if loosen(s) {
+			loosened = true
+		}
+		if defaults && dropRequiredWithDefault(root, s) {
+			loosened = true
+		}
+		negating = negating || hasAny(*s, "oneOf", "not", "if", "maxContains")
+		dynamic = dynamic || hasAny(*s, "$dynamicRef")
 		for _, t := range typesOf(*s) {
 			if !slices.Contains([]string{"null", "boolean", "object", "array", "number", "integer", "string"}, t) {
 				fault = fmt.Errorf("%q is not a JSON type", t)
@@ -35,24 +40,48 @@ func compile(root object) (*jsonschema.Resolved, error) {
 			}
 		}
 	})
+	// This library only reads the schema here. It takes more of what servers write than the validator's does.
 	var schema jsonschema.Schema
 	if err := errors.Join(fault, json.Unmarshal(text, &schema)); err != nil {
 		return nil, err
 	}
-	if strings.Contains(schema.Schema, "/draft-0") {
+	if isDraft7(schema.Schema) {
 		schema.Schema = "http://json-schema.org/draft-07/schema#"
 	} else {
 		schema.Schema = ""
 	}
-	resolved, err := schema.Resolve(nil)
+	_, err = schema.Resolve(nil)
 	switch {
 	case unfollowed || dynamic:
 		return nil, err
-	// The library resolves less than clients accept. And under a negation, a looser part makes a stricter whole.
-	case err != nil, loosened && negating:
+	case err != nil: // it resolves less than clients accept
+		return nil, nil
+	case loosened && negating: // under a negation, a looser part makes a stricter whole
 		return nil, nil
 	}
-	return resolved, nil
+	rules, _ = parseObject(text)
+	return rules, nil
+}
+
+func hasAny(s object, keywords ...string) bool {
+	return slices.ContainsFunc(keywords, func(keyword string) bool { return s.get(keyword) != nil })
+}
+
+// dropRequiredWithDefault makes the members optional that have a default, and reports whether there were any.
+// Zod lists such members as required, though its servers take a call without them.
+func dropRequiredWithDefault(root object, s *object) bool {
+	required := as[[]string](s.get("required"))
+	if len(required) == 0 {
+		return false
+	}
+	properties := s.child("properties")
+	kept := slices.DeleteFunc(required, func(name string) bool {
+		property := properties.child(name)
+		target := follow(root, as[string](property.get("$ref")))
+		return hasAny(property, "default") || hasAny(target, "default")
+	})
+	s.set("required", encode(kept))
+	return len(kept) < len(required)
 }
 
 // loosen takes out the rules by which the validator would refuse what the server accepts, and reports whether it did.
