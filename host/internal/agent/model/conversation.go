@@ -51,8 +51,9 @@ type Reply struct {
 	Refusal string // the reason, if one was given
 	Usage   Usage
 
-	order []part         // Anthropic's blocks, which go back as they came
-	extra map[string]any // what an OpenAI-compatible server wants back
+	// What the API that sent the reply wants back with the history.
+	blocks    []block       // Messages
+	reasoning chatReasoning // Chat Completions
 }
 
 // Call is the model's wish to run a tool.
@@ -61,8 +62,8 @@ type Call struct {
 	Arguments json.RawMessage // an object; empty if Malformed is set
 	Malformed error
 
-	id    string
-	extra map[string]any
+	id           string
+	extraContent opaque // what a server of Chat Completions wants back
 }
 
 // addCall takes a call as a server sent it, and makes it fit to be sent back: servers

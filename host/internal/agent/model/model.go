@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/deskhost/deskhost/host/internal/config"
+	"github.com/deskhost/deskhost/host/internal/secret"
 )
 
 const (
@@ -21,12 +22,14 @@ const (
 	firstPause       = 500 * time.Millisecond
 	longestPause     = 30 * time.Second
 	longestHint      = 10 * time.Minute
+
+	shortestKey = 4 // a shorter one is a placeholder, and hiding it would blank out ordinary words
 )
 
 // ErrStopped says that Ask was told to stop while it waited to send a request.
 var ErrStopped = errors.New("stopped before the model was asked")
 
-// api is one maker's protocol.
+// api is one protocol. It writes a conversation as a request, posts it with the client, and reads the reply.
 type api interface {
 	send(context.Context, *Conversation) (*Reply, error)
 	check(Tool) error
@@ -35,6 +38,7 @@ type api interface {
 // Model is the configured model. All tasks share it, and so its rate limit.
 type Model struct {
 	config config.Model
+	client client
 	api    api
 
 	mu        sync.Mutex
@@ -49,11 +53,14 @@ func New(settings config.Model, transport http.RoundTripper) *Model {
 		direct.Proxy = nil
 		transport = direct
 	}
-	m, w := &Model{config: settings}, wire{transport, settings.APIKey}
+	m := &Model{config: settings, client: client{transport: transport}}
+	if len(settings.APIKey) >= shortestKey {
+		m.client.secrets = secret.New(secret.Secret{Value: settings.APIKey, Label: "[api_key]"})
+	}
 	if settings.API == "anthropic" {
-		m.api = newAnthropic(settings, w)
+		m.api = newMessagesAPI(settings, m.client)
 	} else {
-		m.api = newOpenAI(settings, w)
+		m.api = newChatAPI(settings, m.client)
 	}
 	return m
 }
@@ -66,8 +73,8 @@ func (m *Model) Start(system, task string) *Conversation {
 // Check says why the API would refuse every request that offers the tool.
 func (m *Model) Check(t Tool) error { return m.api.check(t) }
 
-// Ask returns the next reply, trying again after faults that pass. It tells report of each wait,
-// and gives the wait up when stop is closed. The SDKs' own retries are off, as they can do neither.
+// Ask returns the next reply, trying again after retryable faults. It tells report of each wait,
+// and gives the wait up when stop is closed.
 func (m *Model) Ask(ctx context.Context, c *Conversation, stop <-chan struct{}, report func(string)) (*Reply, error) {
 	var pause time.Duration
 	for attempt := 0; ; attempt++ {
@@ -84,14 +91,14 @@ func (m *Model) Ask(ctx context.Context, c *Conversation, stop <-chan struct{}, 
 		var f *fault
 		if !errors.As(err, &f) {
 			return nil, fmt.Errorf("the model's server sent no usable reply (%s); check model.base_url, and that it speaks the %s API",
-				redact(err.Error(), m.config.APIKey), m.config.API)
+				m.client.quote(err.Error()), m.config.API)
 		}
 		limit := retries
 		if f.status == http.StatusTooManyRequests {
 			limit = rateLimitRetries
 		}
 		switch {
-		case !f.passing:
+		case !f.retryable:
 			return nil, f
 		case f.hint > longestHint:
 			return nil, fmt.Errorf("%w; it asks for a wait of %s, so try again then", f, f.hint.Round(time.Second))
