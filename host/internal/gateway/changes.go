@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 
 	"github.com/mark3labs/mcp-go/mcp"
+
+	"github.com/deskhost/deskhost/host/internal/mcpwire"
 )
 
 // watch returns a channel that holds a value while the tool list has a change not yet announced.
@@ -18,12 +20,12 @@ func watch(r Router) (changed <-chan struct{}, stop func()) {
 	})
 }
 
-func listChanged(params object) *frame {
+func listChanged(params mcpwire.Object) *mcpwire.Frame {
 	return notification(mcp.MethodNotificationToolsListChanged, params)
 }
 
 // announce tells a client of each change, until ctx ends or the gateway closes.
-func (g *Gateway) announce(ctx context.Context, changed <-chan struct{}, out *outbox, params object) {
+func (g *Gateway) announce(ctx context.Context, changed <-chan struct{}, out *outbox, params mcpwire.Object) {
 	for {
 		select {
 		case <-changed:
@@ -39,22 +41,24 @@ func (g *Gateway) announce(ctx context.Context, changed <-chan struct{}, out *ou
 // listen serves subscriptions/listen, a stateless client's only way to hear of changes.
 func (g *Gateway) listen(ctx context.Context, m *message, out *outbox) *reply {
 	var wanted mcp.SubscriptionFilter
-	if raw := m.params["notifications"]; raw != nil && json.Unmarshal(raw, &wanted) != nil {
+	if raw := m.params.Get("notifications"); raw != nil && json.Unmarshal(raw, &wanted) != nil {
 		return refuse(m.id, mcp.INVALID_PARAMS, `params.notifications must be an object such as {"toolsListChanged": true}`)
 	}
 	granted := mcp.SubscriptionFilter{ToolsListChanged: wanted.ToolsListChanged}
-	tag := object{mcp.MetaKeySubscriptionID: m.id}
+	tag := mcpwire.Object{{Name: mcp.MetaKeySubscriptionID, Value: m.id}}
+	tagged := mcpwire.Member{Name: "_meta", Value: tag.Raw()}
 
 	changed, stop := watch(g.router) // before the acknowledgement, so that no change after it is missed
 	defer stop()
-	out.post(notification(mcp.MethodNotificationSubscriptionsAcknowledged, object{"_meta": tag.bytes(), "notifications": encode(granted)}))
+	acknowledgement := mcpwire.Object{tagged, {Name: "notifications", Value: mcpwire.Encode(granted)}}
+	out.post(notification(mcp.MethodNotificationSubscriptionsAcknowledged, acknowledgement))
 	if granted.ToolsListChanged {
-		g.announce(ctx, changed, out, object{"_meta": tag.bytes()})
+		g.announce(ctx, changed, out, mcpwire.Object{tagged})
 	}
 
-	tag[mcp.MetaKeyServerInfo] = g.info
+	tag.Set(mcp.MetaKeyServerInfo, g.info)
 	r := newResult(m.id)
-	r.add(object{"resultType": encode(mcp.ResultTypeComplete), "_meta": tag.bytes()}.bytes())
-	r.addString("}")
+	r.Add(mcpwire.Object{{Name: "_meta", Value: tag.Raw()}, {Name: "resultType", Value: mcpwire.Encode(mcp.ResultTypeComplete)}}.Raw())
+	r.AddString("}")
 	return r
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/mark3labs/mcp-go/mcp"
 
+	"github.com/deskhost/deskhost/host/internal/mcpwire"
 	"github.com/deskhost/deskhost/host/internal/router"
 )
 
@@ -41,7 +42,7 @@ func (c *client) begin(ctx context.Context, m *message) (_ context.Context, end 
 
 func (c *client) cancel(rawID json.RawMessage) {
 	var id mcp.RequestId
-	if !isID(rawID) || json.Unmarshal(rawID, &id) != nil {
+	if !mcpwire.IsID(rawID) || json.Unmarshal(rawID, &id) != nil {
 		return
 	}
 	c.mu.Lock()
@@ -71,7 +72,7 @@ func (g *Gateway) accept(ctx context.Context, c *client, caller router.Caller, p
 				return r
 			})
 		} else if m.method == mcp.MethodNotificationCancelled {
-			c.cancel(m.params["requestId"])
+			c.cancel(m.params.Get("requestId"))
 		}
 	}
 	if !p.batch && len(requests) == 1 {
@@ -91,14 +92,14 @@ func runBatch(requests []func() *reply) *reply {
 	all, separator := new(reply), "["
 	for _, r := range replies {
 		if r != nil {
-			all.addString(separator)
-			all.addFrame(&r.frame)
+			all.AddString(separator)
+			all.AddFrame(&r.Frame)
 			separator = ","
 		}
 	}
-	if all.text == nil {
+	if all.Size() == 0 {
 		return nil
 	}
-	all.addString("]")
+	all.AddString("]")
 	return all
 }

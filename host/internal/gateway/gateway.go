@@ -16,6 +16,7 @@ import (
 	"github.com/mark3labs/mcp-go/server"
 
 	"github.com/deskhost/deskhost/host/internal/access"
+	"github.com/deskhost/deskhost/host/internal/mcpwire"
 	"github.com/deskhost/deskhost/host/internal/router"
 	"github.com/deskhost/deskhost/host/internal/tool"
 	"github.com/deskhost/deskhost/internal/version"
@@ -60,7 +61,7 @@ func New(r Router, guard *access.Guard, log hclog.Logger) *Gateway {
 		guard:     guard,
 		log:       log,
 		lifecycle: server.NewMCPServer(serverName, version.Number, server.WithToolCapabilities(true), server.WithInstructions(instructions)),
-		info:      encode(mcp.Implementation{Name: serverName, Version: version.Number}),
+		info:      mcpwire.Encode(mcp.Implementation{Name: serverName, Version: version.Number}),
 		sessions:  newSessionTable(r),
 	}
 	g.handler = guard.SameSite(http.HandlerFunc(g.route))
@@ -95,8 +96,8 @@ func (g *Gateway) answer(ctx context.Context, caller router.Caller, m *message, 
 	switch response := g.lifecycle.HandleMessage(ctx, m.raw).(type) {
 	case mcp.JSONRPCResponse:
 		r := newResult(m.id)
-		r.add(encode(response.Result))
-		r.addString("}")
+		r.Add(mcpwire.Encode(response.Result))
+		r.AddString("}")
 		return r
 	case mcp.JSONRPCError:
 		return newError(m.id, response.Error)

@@ -20,6 +20,7 @@ import (
 
 	"github.com/deskhost/deskhost/host/internal/access"
 	"github.com/deskhost/deskhost/host/internal/config"
+	"github.com/deskhost/deskhost/host/internal/mcpwire"
 	"github.com/deskhost/deskhost/host/internal/router"
 	"github.com/deskhost/deskhost/host/internal/tool"
 )
@@ -73,7 +74,7 @@ func (f *fakeRouter) Call(ctx context.Context, c router.Caller, r router.Request
 	case "echo":
 		return tool.Text(string(r.Arguments) + string(r.Meta))
 	case "who":
-		return tool.Text(string(encode(c)))
+		return tool.Text(string(mcpwire.Encode(c)))
 	case "steps":
 		for i := range 50 {
 			r.Progress(tool.Progress{Progress: float64(i + 1), Total: 50})

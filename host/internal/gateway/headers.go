@@ -9,6 +9,7 @@ import (
 
 	"github.com/mark3labs/mcp-go/mcp"
 
+	"github.com/deskhost/deskhost/host/internal/mcpwire"
 	"github.com/deskhost/deskhost/host/internal/router"
 )
 
@@ -35,15 +36,15 @@ func (g *Gateway) checkHeaders(h http.Header, caller router.Caller, m *message) 
 	if refusal := m.checkStateless(); refusal != nil {
 		return refusal
 	}
-	name := m.params.text("name")
+	name := m.params.Text("name")
 	if m.method == mcp.MethodResourcesRead {
-		name = m.params.text("uri")
+		name = m.params.Text("uri")
 	}
 	err := mcp.ValidateStandardHeadersFunc(h.Get, version, m.method, func() (string, bool) { return name, true })
 	if err == nil && m.method == mcp.MethodToolsCall {
 		if bindings := g.bindings.of(g.router, caller)[name]; bindings != nil {
 			lookup := func(header string) (string, bool) { return h.Get(header), h.Values(header) != nil }
-			err = mcp.ValidateParamHeadersWithBindings(lookup, bindings, m.params.bytes())
+			err = mcp.ValidateParamHeadersWithBindings(lookup, bindings, m.params.Raw())
 		}
 	}
 	if err != nil {
@@ -103,9 +104,9 @@ func (c *bindingCache) forget() {
 func findBindings(tools []json.RawMessage) bindings {
 	found := bindings{}
 	for _, raw := range tools {
-		var definition object
-		if bytes.Contains(raw, []byte("x-mcp-header")) && json.Unmarshal(raw, &definition) == nil {
-			found[definition.text("name")] = mcp.ExtractParamHeaderBindings(&mcp.Tool{RawInputSchema: definition["inputSchema"]})
+		if bytes.Contains(raw, []byte("x-mcp-header")) {
+			definition := mcpwire.Split(raw)
+			found[definition.Text("name")] = mcp.ExtractParamHeaderBindings(&mcp.Tool{RawInputSchema: definition.Get("inputSchema")})
 		}
 	}
 	return found

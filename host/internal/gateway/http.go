@@ -17,6 +17,7 @@ import (
 
 	"github.com/mark3labs/mcp-go/mcp"
 
+	"github.com/deskhost/deskhost/host/internal/mcpwire"
 	"github.com/deskhost/deskhost/host/internal/router"
 )
 
@@ -172,7 +173,7 @@ func (g *Gateway) stream(w http.ResponseWriter, r *http.Request, owner string) {
 	defer context.AfterFunc(s.alive, cancel)()
 	g.sessions.replaceStream(s, cancel)
 
-	response.out.post(new(frame))
+	response.out.post(new(mcpwire.Frame))
 	g.announce(ctx, s.changed, &response.out, nil)
 }
 

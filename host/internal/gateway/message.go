@@ -3,29 +3,21 @@ package gateway
 import (
 	"bytes"
 	"encoding/json"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/mark3labs/mcp-go/mcp"
+
+	"github.com/deskhost/deskhost/host/internal/mcpwire"
 )
-
-// object is a JSON object whose values stay raw. Unlike a struct it matches names exactly.
-type object map[string]json.RawMessage
-
-// text returns a member that is a string, or "".
-func (o object) text(name string) (s string) {
-	if raw, ok := o[name]; ok {
-		_ = json.Unmarshal(raw, &s)
-	}
-	return s
-}
 
 // message is one JSON-RPC message from a client.
 type message struct {
 	raw     []byte
 	id      json.RawMessage // nil in a notification
 	method  mcp.MCPMethod   // empty in a response
-	params  object
-	meta    object
+	params  mcpwire.Object
+	meta    mcpwire.Object
 	version string // the revision that _meta names, if any
 }
 
@@ -38,7 +30,7 @@ func (m *message) checkStateless() *reply {
 	if !mcp.IsValidProtocolVersion(m.version) {
 		return unsupportedVersion(m.id, m.version)
 	}
-	if !bytes.HasPrefix(m.meta[mcp.MetaKeyClientCapabilities], []byte("{")) {
+	if !mcpwire.IsObject(m.meta.Get(mcp.MetaKeyClientCapabilities)) {
 		return refuse(m.id, mcp.INVALID_PARAMS, "_meta needs an object in %s", mcp.MetaKeyClientCapabilities)
 	}
 	return nil
@@ -62,15 +54,16 @@ func parse(data []byte) (packet, *reply) {
 		return packet{}, refusal
 	}
 	if !utf8.Valid(data) {
-		return packet{}, refuse(outlineOf(data).id(), mcp.PARSE_ERROR, "the message is not UTF-8")
+		return packet{}, refuse(mcpwire.OutlineOf(data).ID(), mcp.PARSE_ERROR, "the message is not UTF-8")
 	}
-	p := packet{batch: bytes.HasPrefix(data, []byte("["))}
+	if !mcpwire.Valid(data) {
+		cause := json.Unmarshal(data, new(json.RawMessage))
+		return packet{}, refuse(nil, mcp.PARSE_ERROR, "the message is not JSON: %v", cause)
+	}
+	p := packet{batch: mcpwire.IsArray(data)}
 	items := []json.RawMessage{data}
 	if p.batch {
-		items = nil
-		if err := json.Unmarshal(data, &items); err != nil {
-			return packet{}, refuse(nil, mcp.PARSE_ERROR, "the message is not JSON: %v", err)
-		}
+		items = slices.Collect(mcpwire.Elements(data))
 		if len(items) == 0 || len(items) > maxBatch {
 			return packet{}, refuse(nil, mcp.INVALID_REQUEST, "a batch holds 1 to %d messages, not %d", maxBatch, len(items))
 		}
@@ -88,35 +81,28 @@ func parse(data []byte) (packet, *reply) {
 	return p, nil
 }
 
+// parseMessage reads a message from valid JSON.
 func parseMessage(raw []byte) (*message, *reply) {
-	var envelope object
-	if err := json.Unmarshal(raw, &envelope); err != nil {
-		if json.Valid(raw) {
-			return nil, refuse(nil, mcp.INVALID_REQUEST, "a message must be a JSON object")
-		}
-		return nil, refuse(nil, mcp.PARSE_ERROR, "the message is not JSON: %v", err)
+	envelope := mcpwire.Split(raw)
+	if envelope == nil {
+		return nil, refuse(nil, mcp.INVALID_REQUEST, "a message must be a JSON object")
 	}
-	m := &message{raw: raw, id: envelope["id"], method: mcp.MCPMethod(envelope.text("method"))}
-	if m.method == "" && (envelope["result"] != nil || envelope["error"] != nil) {
+	m := &message{raw: raw, id: envelope.Get("id"), method: mcp.MCPMethod(envelope.Text("method"))}
+	if m.method == "" && (envelope.Get("result") != nil || envelope.Get("error") != nil) {
 		return m, nil // a response, which nobody awaits: the host asks clients nothing
 	}
-	if m.id != nil && !isID(m.id) {
+	if m.id != nil && !mcpwire.IsID(m.id) {
 		return nil, refuse(nil, mcp.INVALID_REQUEST, "an id must be a string or a number")
 	}
-	if envelope.text("jsonrpc") != mcp.JSONRPC_VERSION || m.method == "" {
+	if envelope.Text("jsonrpc") != mcp.JSONRPC_VERSION || m.method == "" {
 		return nil, refuse(m.id, mcp.INVALID_REQUEST, `a message needs "jsonrpc": "2.0" and a "method"`)
 	}
-	if params := envelope["params"]; params != nil && json.Unmarshal(params, &m.params) != nil {
+	if m.params = envelope.Child("params"); m.params == nil && !mcpwire.Absent(envelope.Get("params")) {
 		return nil, refuse(m.id, mcp.INVALID_PARAMS, "params must be an object")
 	}
-	if meta := m.params["_meta"]; meta != nil && json.Unmarshal(meta, &m.meta) != nil {
+	if m.meta = m.params.Child("_meta"); m.meta == nil && !mcpwire.Absent(m.params.Get("_meta")) {
 		return nil, refuse(m.id, mcp.INVALID_PARAMS, "params._meta must be an object")
 	}
-	m.version = m.meta.text(mcp.MetaKeyProtocolVersion)
+	m.version = m.meta.Text(mcp.MetaKeyProtocolVersion)
 	return m, nil
-}
-
-// isID reports whether a JSON value can be a request id or a progress token.
-func isID(raw json.RawMessage) bool {
-	return len(raw) > 0 && (raw[0] == '"' || raw[0] == '-' || '0' <= raw[0] && raw[0] <= '9')
 }

@@ -1,6 +1,10 @@
 package gateway
 
-import "sync"
+import (
+	"sync"
+
+	"github.com/deskhost/deskhost/host/internal/mcpwire"
+)
 
 // maxBacklog is how many frames may wait for a client before notices to it are dropped.
 const maxBacklog = 4096
@@ -9,21 +13,21 @@ const maxBacklog = 4096
 // precedes its result. Posting never blocks: a client that does not read stalls neither a
 // plugin's other callers nor its own cancellations. It has a goroutine only while it has frames.
 type outbox struct {
-	write func(*frame) // called for one frame at a time
+	write func(*mcpwire.Frame) // called for one frame at a time
 
 	mu      sync.Mutex
-	queue   []*frame
+	queue   []*mcpwire.Frame
 	writing chan struct{} // closed when the goroutine has emptied the queue; nil without one
 	closed  bool
 }
 
 // post queues a frame that must not be lost.
-func (o *outbox) post(f *frame) { o.enqueue(f, false) }
+func (o *outbox) post(f *mcpwire.Frame) { o.enqueue(f, false) }
 
 // offer queues a frame that a later one supersedes, unless the client is far behind.
-func (o *outbox) offer(f *frame) { o.enqueue(f, true) }
+func (o *outbox) offer(f *mcpwire.Frame) { o.enqueue(f, true) }
 
-func (o *outbox) enqueue(f *frame, optional bool) {
+func (o *outbox) enqueue(f *mcpwire.Frame, optional bool) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if o.closed || optional && len(o.queue) >= maxBacklog {
@@ -40,7 +44,7 @@ func (o *outbox) enqueue(f *frame, optional bool) {
 	}
 }
 
-func (o *outbox) next() *frame {
+func (o *outbox) next() *mcpwire.Frame {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if len(o.queue) == 0 {

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/mark3labs/mcp-go/mcp"
+
+	"github.com/deskhost/deskhost/host/internal/mcpwire"
 )
 
 const (
@@ -36,13 +38,13 @@ func newResponse(w http.ResponseWriter, canStream bool) *response {
 		r.out.close()
 	}
 	// Armed in a second step, so that the timer's goroutine is sure to see r.pulse.
-	r.pulse = time.AfterFunc(math.MaxInt64, func() { r.out.offer(new(frame)) })
+	r.pulse = time.AfterFunc(math.MaxInt64, func() { r.out.offer(new(mcpwire.Frame)) })
 	r.pulse.Reset(keepAlive)
 	return r
 }
 
 // event writes a frame to the stream. A failure needs no handling: it ends the request's context.
-func (r *response) event(f *frame) {
+func (r *response) event(f *mcpwire.Frame) {
 	control := http.NewResponseController(r.w)
 	_ = control.SetWriteDeadline(time.Now().Add(transferTimeout))
 	if !r.streaming {
@@ -51,11 +53,11 @@ func (r *response) event(f *frame) {
 		r.w.Header().Set("Cache-Control", "no-cache")
 		r.w.Header().Set("X-Accel-Buffering", "no")
 	}
-	if f.text == nil {
+	if f.Size() == 0 {
 		_, _ = io.WriteString(r.w, ": waiting\n\n")
 	} else {
 		_, _ = io.WriteString(r.w, "event: message\ndata: ")
-		_ = f.writeTo(r.w)
+		_ = f.Send(r.w)
 		_, _ = io.WriteString(r.w, "\n\n")
 	}
 	_ = control.Flush()
@@ -68,7 +70,7 @@ func (r *response) finish(answer *reply, stateless bool) {
 	r.out.close()
 	switch {
 	case r.streaming && answer != nil:
-		r.event(&answer.frame)
+		r.event(&answer.Frame)
 	case r.streaming:
 	case answer == nil:
 		r.w.WriteHeader(http.StatusAccepted)
@@ -99,7 +101,7 @@ func statusOf(code int) int {
 func send(w http.ResponseWriter, status int, answer *reply) {
 	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(transferTimeout))
 	w.Header().Set("Content-Type", "application/json")
-	w.Header().Set("Content-Length", strconv.Itoa(answer.size()))
+	w.Header().Set("Content-Length", strconv.Itoa(answer.Size()))
 	w.WriteHeader(status)
-	_ = answer.writeTo(w) // the client is gone, and nobody else is concerned
+	_ = answer.Send(w) // the client is gone, and nobody else is concerned
 }

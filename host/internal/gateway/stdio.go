@@ -15,6 +15,7 @@ import (
 
 	"github.com/mark3labs/mcp-go/mcp"
 
+	"github.com/deskhost/deskhost/host/internal/mcpwire"
 	"github.com/deskhost/deskhost/host/internal/router"
 	"github.com/deskhost/deskhost/host/internal/tool"
 )
@@ -43,9 +44,9 @@ func (g *Gateway) ServeStdio(ctx context.Context, in io.Reader, out io.Writer, c
 	defer endStreams()
 
 	w := bufio.NewWriter(out)
-	c.out.write = func(f *frame) {
+	c.out.write = func(f *mcpwire.Frame) {
 		// A bufio.Writer keeps its first error, and writes nothing after it.
-		if errors.Join(f.writeTo(w), w.WriteByte('\n'), w.Flush()) != nil {
+		if errors.Join(f.Send(w), w.WriteByte('\n'), w.Flush()) != nil {
 			abort(errors.New("the client closed its connection"))
 		}
 	}
@@ -107,7 +108,7 @@ func (c *stdioConn) serve(in io.Reader) error {
 			return nil
 		case l := <-lines:
 			if l.refusal != nil {
-				c.out.post(&l.refusal.frame)
+				c.out.post(&l.refusal.Frame)
 			} else if l.packet.messages != nil {
 				c.handle(l.packet)
 			}
@@ -122,20 +123,20 @@ func (c *stdioConn) serve(in io.Reader) error {
 
 func readLine(r *bufio.Reader) (l line) {
 	var data []byte
-	var skipped *outline // set once the line is too long to keep
+	var skipped *mcpwire.Outline // set once the line is too long to keep
 	for more := true; more; {
 		var part []byte
 		if part, more, l.err = r.ReadLine(); skipped == nil && len(data)+len(part) > maxMessage {
-			skipped, data = outlineOf(data), nil
+			skipped, data = mcpwire.OutlineOf(data), nil
 		}
 		if skipped != nil {
-			skipped.scan(part)
+			skipped.Scan(part)
 		} else {
 			data = append(data, part...)
 		}
 	}
 	if skipped != nil {
-		l.refusal = tooLarge(skipped.id())
+		l.refusal = tooLarge(skipped.ID())
 	} else if len(bytes.TrimSpace(data)) > 0 {
 		l.packet, l.refusal = parse(data)
 	}
@@ -150,12 +151,12 @@ func (c *stdioConn) handle(p packet) {
 	run := c.gateway.accept(ctx, &c.client, c.caller, p, &c.out)
 	respond := func() bool {
 		r := run()
-		if r != nil && !p.batch && first.method == mcp.MethodToolsCall && r.size() > maxStdioResult {
+		if r != nil && !p.batch && first.method == mcp.MethodToolsCall && r.Size() > maxStdioResult {
 			r = c.gateway.toolReply(first, tool.Failuref("the tool ran, but its result takes %d bytes, and clients on stdio close "+
-				"the connection at 10 MiB; ask for less at a time, or connect over HTTP", r.size()), nil)
+				"the connection at 10 MiB; ask for less at a time, or connect over HTTP", r.Size()), nil)
 		}
 		if r != nil {
-			c.out.post(&r.frame)
+			c.out.post(&r.Frame)
 		}
 		return r != nil && r.code == 0
 	}

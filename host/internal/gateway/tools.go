@@ -15,13 +15,14 @@ import (
 
 	"github.com/mark3labs/mcp-go/mcp"
 
+	"github.com/deskhost/deskhost/host/internal/mcpwire"
 	"github.com/deskhost/deskhost/host/internal/router"
 	"github.com/deskhost/deskhost/host/internal/tool"
 )
 
 // listTools gives every tool on one page, since many clients read no second.
 func (g *Gateway) listTools(caller router.Caller, m *message) *reply {
-	if m.params.text("cursor") != "" {
+	if m.params.Text("cursor") != "" {
 		return refuse(m.id, mcp.INVALID_PARAMS, "the tool list has one page; ask without a cursor")
 	}
 	tools, err := g.router.Listing(caller)
@@ -29,30 +30,30 @@ func (g *Gateway) listTools(caller router.Caller, m *message) *reply {
 		return refuse(m.id, mcp.INVALID_PARAMS, "%v", err)
 	}
 	r := newResult(m.id)
-	r.addString(`{"tools":[`)
+	r.AddString(`{"tools":[`)
 	for i, definition := range tools {
 		if i > 0 {
-			r.addString(",")
+			r.AddString(",")
 		}
-		r.add(oneLine(definition))
+		r.Add(mcpwire.OneLine(definition))
 	}
-	r.addString("]")
+	r.AddString("]")
 	if m.stateless() {
-		r.addString(`,"ttlMs":0,"cacheScope":"private"`)
+		r.AddString(`,"ttlMs":0,"cacheScope":"private"`)
 	}
 	g.finish(r, m, nil)
 	return r
 }
 
 func (g *Gateway) callTool(ctx context.Context, caller router.Caller, m *message, out *outbox) *reply {
-	request := router.Request{Name: m.params.text("name"), Arguments: m.params["arguments"], Meta: forwarded(m.meta)}
+	request := router.Request{Name: m.params.Text("name"), Arguments: m.params.Get("arguments"), Meta: mcpwire.ForwardedMeta(m.meta)}
 	if request.Name == "" {
 		return refuse(m.id, mcp.INVALID_PARAMS, "tools/call needs the tool's name as a string in params.name")
 	}
 	if request.Arguments == nil || string(request.Arguments) == "null" {
 		request.Arguments = json.RawMessage("{}")
 	}
-	if token := m.meta["progressToken"]; isID(token) {
+	if token := m.meta.Get(mcpwire.ProgressToken); mcpwire.IsID(token) {
 		request.Progress = func(p tool.Progress) { reportProgress(out, token, p) }
 	}
 	result := g.router.Call(ctx, caller, request)
@@ -64,102 +65,91 @@ func (g *Gateway) callTool(ctx context.Context, caller router.Caller, m *message
 	return g.toolReply(m, result, members)
 }
 
-func (g *Gateway) toolReply(m *message, result *tool.Result, members object) *reply {
+func (g *Gateway) toolReply(m *message, result *tool.Result, members mcpwire.Object) *reply {
 	r := newResult(m.id)
-	r.addString(`{"content":[`)
+	r.AddString(`{"content":[`)
 	for i, block := range result.Content {
 		if i > 0 {
-			r.addString(",")
+			r.AddString(",")
 		}
 		r.addContent(block)
 	}
-	r.addString("]")
+	r.AddString("]")
 	if result.IsError {
-		r.addString(`,"isError":true`)
+		r.AddString(`,"isError":true`)
 	}
 	g.finish(r, m, members)
 	return r
-}
-
-// forwarded returns _meta without the members that describe only the hop from the client.
-func forwarded(meta object) json.RawMessage {
-	rest := maps.Clone(meta)
-	for _, name := range []string{"progressToken", mcp.MetaKeyProtocolVersion, mcp.MetaKeyClientInfo, mcp.MetaKeyClientCapabilities, mcp.MetaKeyLogLevel} {
-		delete(rest, name)
-	}
-	if len(rest) == 0 {
-		return nil
-	}
-	return oneLine(rest.bytes())
 }
 
 func reportProgress(out *outbox, token json.RawMessage, p tool.Progress) {
 	if sum := p.Progress + p.Total; math.IsNaN(sum) || math.IsInf(sum, 0) {
 		return // JSON has no such number
 	}
-	params := object{"progressToken": token, "progress": encode(p.Progress)}
+	var params mcpwire.Object
+	params.Set(mcpwire.ProgressToken, token)
+	params.Set("progress", mcpwire.Encode(p.Progress))
 	if p.Total != 0 {
-		params["total"] = encode(p.Total)
+		params.Set("total", mcpwire.Encode(p.Total))
 	}
 	if p.Message != "" {
-		params["message"] = encode(p.Message)
+		params.Set("message", mcpwire.Encode(p.Message))
 	}
 	out.offer(notification(mcp.MethodNotificationProgress, params))
 }
 
 // resultMembers returns what a result has beside its content. These are a plugin's bytes,
 // which must not be able to break the line that they are put in.
-func resultMembers(result *tool.Result) (object, error) {
-	members := object{}
-	maps.Copy(members, result.Extra)
-	if len(result.Structured) > 0 {
-		members["structuredContent"] = result.Structured
+func resultMembers(result *tool.Result) (mcpwire.Object, error) {
+	var members mcpwire.Object
+	for _, name := range slices.Sorted(maps.Keys(result.Extra)) {
+		members.Set(name, result.Extra[name])
 	}
-	for name, raw := range members {
+	if len(result.Structured) > 0 {
+		members.Set("structuredContent", result.Structured)
+	}
+	for i, m := range members {
 		var compact bytes.Buffer
-		if err := json.Compact(&compact, raw); err != nil {
-			return nil, fmt.Errorf("%s: %w", name, err)
+		if err := json.Compact(&compact, m.Value); err != nil {
+			return nil, fmt.Errorf("%s: %w", m.Name, err)
 		}
-		members[name] = compact.Bytes()
+		members[i].Value = compact.Bytes()
 	}
 	return members, nil
 }
 
-func (f *frame) addContent(block tool.Content) {
+func (r *reply) addContent(block tool.Content) {
 	switch {
 	case block.Raw != nil:
-		f.add(block.Raw)
+		r.Add(block.Raw)
 	case block.Image != nil:
-		f.addString(`{"type":"image","mimeType":`)
-		f.add(encode(block.Image.MIME))
-		f.addString(`,"data":"`)
-		f.addBase64(block.Image.Data)
-		f.addString(`"}`)
+		r.AddString(`{"type":"image","mimeType":`)
+		r.Add(mcpwire.Encode(block.Image.MIME))
+		r.AddString(`,"data":"`)
+		r.AddBase64(block.Image.Data)
+		r.AddString(`"}`)
 	default:
-		f.addString(`{"type":"text","text":`)
-		f.add(encode(block.Text))
-		f.addString("}")
+		r.AddString(`{"type":"text","text":`)
+		r.Add(mcpwire.Encode(block.Text))
+		r.AddString("}")
 	}
 }
 
 // finish ends a result with further members, and with those that a stateless one must have.
-func (g *Gateway) finish(r *reply, m *message, members object) {
+func (g *Gateway) finish(r *reply, m *message, members mcpwire.Object) {
 	if m.stateless() {
-		var meta object
-		if json.Unmarshal(members["_meta"], &meta) != nil || meta == nil {
-			meta = object{}
+		meta := members.Child("_meta")
+		meta.Set(mcp.MetaKeyServerInfo, g.info)
+		members.Set("_meta", meta.Raw())
+		if members.Get("resultType") == nil {
+			members.Set("resultType", json.RawMessage(`"complete"`))
 		}
-		meta[mcp.MetaKeyServerInfo] = g.info
-		all := object{"resultType": json.RawMessage(`"complete"`)}
-		maps.Copy(all, members)
-		all["_meta"] = meta.bytes()
-		members = all
 	}
-	for _, name := range slices.Sorted(maps.Keys(members)) {
-		r.addString(",")
-		r.add(encode(name))
-		r.addString(":")
-		r.add(members[name])
+	for _, member := range members {
+		r.AddString(",")
+		r.Add(mcpwire.Encode(member.Name))
+		r.AddString(":")
+		r.Add(member.Value)
 	}
-	r.addString("}}")
+	r.AddString("}}")
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/deskhost/deskhost/host/internal/mcpwire"
 	"github.com/deskhost/deskhost/host/internal/tool"
 )
 
@@ -16,7 +17,7 @@ func TestArgumentsAndMetaReachTheRouterAsSent(t *testing.T) {
 	c, _ := serveStdio(t)
 	const arguments = `{"z":12345678901234567890,"a":1.50,"s":"<\u00e9>"}`
 	meta := strings.Replace(statelessMeta, `{"io`, `{"progressToken":1,"trace":{"n":9007199254740993},"io`, 1)
-	contains(t, c.ask(call(1, "echo", `"arguments":`+arguments, meta)), `"text":`+string(encode(arguments+`{"trace":{"n":9007199254740993}}`)))
+	contains(t, c.ask(call(1, "echo", `"arguments":`+arguments, meta)), `"text":`+string(mcpwire.Encode(arguments+`{"trace":{"n":9007199254740993}}`)))
 }
 
 func TestResultsAndToolsReachTheClientAsSent(t *testing.T) {
@@ -50,6 +51,7 @@ func noise(n int) []byte {
 }
 
 func TestImagesOfEverySizeArriveWhole(t *testing.T) {
+	const borrowFrom, imageBlock = 16 << 10, 96 << 10 // where a frame changes its way of writing
 	c, f := serveHTTP(t)
 	f.result = &tool.Result{Content: []tool.Content{{Text: strings.Repeat("é", borrowFrom)}}}
 	for _, size := range []int{0, 1, 2, 3, imageBlock - 1, imageBlock, imageBlock + 1, 1 << 20} {
@@ -81,13 +83,14 @@ func FuzzParse(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data []byte) {
 		p, refusal := parse(data)
 		if refusal != nil {
-			if !json.Valid(refusal.text) || bytes.ContainsAny(refusal.text, "\r\n") {
-				t.Fatalf("the refusal is not a line of JSON: %s", refusal.text)
+			var text bytes.Buffer
+			if refusal.Send(&text) != nil || !json.Valid(text.Bytes()) || bytes.ContainsAny(text.Bytes(), "\r\n") {
+				t.Fatalf("the refusal is not a line of JSON: %s", &text)
 			}
 			return
 		}
-		if m := p.messages[0]; m.isRequest() && len(m.raw) < maxOutline && !bytes.Equal(outlineOf(m.raw).id(), m.id) {
-			t.Fatalf("the outline has the id %s, the message %s", outlineOf(m.raw).id(), m.id)
+		if m := p.messages[0]; m.isRequest() && len(m.raw) < mcpwire.MaxOutline && !bytes.Equal(mcpwire.OutlineOf(m.raw).ID(), m.id) {
+			t.Fatalf("the outline has the id %s, the message %s", mcpwire.OutlineOf(m.raw).ID(), m.id)
 		}
 	})
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/deskhost/deskhost/host/internal/plugin/mount"
 	"github.com/deskhost/deskhost/host/internal/tool"
 )
 
@@ -57,7 +56,7 @@ func (s *Slot) Call(ctx context.Context, call tool.Call) (*tool.Result, error) {
 func (s *Slot) unanswered(in *instance, cause error) error {
 	name := s.plugin.Config.Name
 	err := fmt.Errorf("plugin %q gave no answer: %w", name, cause)
-	if s.plugin.Config.URL == "" {
+	if !s.plugin.transport.remote {
 		select {
 		case <-in.conn.Done():
 			return in.quote(fmt.Errorf("%w: %w", in.death(name), ErrLost))
@@ -66,7 +65,7 @@ func (s *Slot) unanswered(in *instance, cause error) error {
 	} else if !in.lost() {
 		s.plugin.fail(err)
 	}
-	if mount.NotRun(cause) {
+	if errors.Is(cause, tool.ErrNotRun) {
 		return fmt.Errorf("%w; the call was not run, so it is safe to repeat", err)
 	}
 	return fmt.Errorf("%w; whether the call took effect is unknown, and it was not repeated", err)
@@ -79,7 +78,7 @@ func (s *Slot) borrow(ctx context.Context) (_ *instance, leave func(), err error
 		if err != nil {
 			return nil, nil, err
 		}
-		if first && in.exited() { // before this call, which so belongs to the next instance
+		if first && in.conn.Exited() { // before this call, which so belongs to the next instance
 			select {
 			case <-in.conn.Done():
 			case <-ctx.Done():
@@ -98,11 +97,13 @@ func (s *Slot) enforceStop(in *instance, cause error, abandon chan struct{}, fin
 	timer := time.AfterFunc(stopGrace, func() { close(abandon) })
 	o := <-finished
 	timer.Stop()
-	// MCP tells a server not to answer a cancelled call, so a mounted server's silence proves
-	// nothing. It costs that server its state only when a time-out says that it is stuck.
-	stuck := errors.Is(o.err, tool.ErrAbandoned) && (!isMounted(s.plugin.Config) || errors.As(cause, new(TimeoutError)))
 	leave()
-	if stuck {
+	if !errors.Is(o.err, tool.ErrAbandoned) {
+		return
+	}
+	// Where silence proves nothing, it costs a server its state only when a time-out says that it is stuck.
+	timedOut := errors.As(cause, new(TimeoutError))
+	if timedOut || s.plugin.transport.confirmsCancel {
 		s.plugin.log.Warn("replacing an instance that did not stop a cancelled call", "pid", in.conn.Pid())
 		s.retire(in)
 	}

@@ -33,7 +33,7 @@ func (p *Plugin) launch(ctx context.Context, place process.Place, crashed func(*
 	defer cancel()
 
 	l := Launch{Config: p.Config, Place: place, Log: p.log, Stderr: &in.stderr, Hide: p.secrets.Replace, OnToolsChanged: p.relistShared}
-	conn, err := p.runtime.Dial(starting, l)
+	conn, err := p.transport.dial(starting, l)
 	if err != nil {
 		if errors.Is(starting.Err(), context.DeadlineExceeded) {
 			err = fmt.Errorf("it did not answer within %s", startTimeout)
@@ -84,10 +84,4 @@ func (in *instance) death(name string) error {
 		return fmt.Errorf("the connection to plugin %q was lost (%s)", name, how)
 	}
 	return fmt.Errorf("plugin %q crashed (%s)", name, how)
-}
-
-// exited reports whether the process has ended, which is known before the connection is lost.
-func (in *instance) exited() bool {
-	conn, ok := in.conn.(interface{ Exited() bool })
-	return ok && conn.Exited()
 }

@@ -181,7 +181,7 @@ func (p *Plugin) define(raw []json.RawMessage) (tools []Tool, warnings []string)
 	c := p.Config
 	var offered []string
 	for _, object := range raw {
-		d, err := tool.Define(object, !isMounted(c))
+		d, err := tool.Define(object, p.transport.lenient)
 		switch {
 		case err != nil:
 			warnings = append(warnings, "left out: "+err.Error())

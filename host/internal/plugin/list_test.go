@@ -37,6 +37,7 @@ func (l lister) Tools(context.Context) (tools []json.RawMessage, _ error) {
 func (lister) Done() <-chan struct{} { return nil }
 func (lister) Close() error          { return nil }
 func (lister) Pid() int              { return 0 }
+func (lister) Exited() bool          { return false }
 
 // listed returns a plugin whose server answers each listing with names, which may announce a change.
 func listed(t *testing.T, names func(announce func()) []string) *Plugin {

@@ -34,13 +34,14 @@ type Runtime struct {
 type Plugin struct {
 	Config config.Plugin
 
-	runtime  Runtime
-	log      hclog.Logger
-	secrets  *secret.Scrubber
-	onChange func()
-	listing  chan struct{} // held from a request for the tools until they are stored, so the latest list wins
-	calls    drain.Gate
-	shared   *Slot // of a plugin with one instance for the whole host, else nil
+	runtime   Runtime
+	transport transport
+	log       hclog.Logger
+	secrets   *secret.Scrubber
+	onChange  func()
+	listing   chan struct{} // held from a request for the tools until they are stored, so the latest list wins
+	calls     drain.Gate
+	shared    *Slot // of a plugin with one instance for the whole host, else nil
 
 	life    context.Context // ends with Close
 	end     context.CancelFunc
@@ -55,7 +56,7 @@ type Plugin struct {
 	instances map[*instance]struct{}
 	restarts  int
 	lastError string
-	failing   bool // the last instance crashed or did not start, or the server behind the URL gave no answer
+	failing   bool // the last instance crashed or did not start, or the remote server gave no answer
 }
 
 // New returns a plugin that has not been started. onChange is called whenever its tools change.
@@ -63,14 +64,15 @@ func New(declared config.Plugin, runtime Runtime, onChange func()) *Plugin {
 	p := &Plugin{
 		Config:    declared,
 		runtime:   runtime,
+		transport: transportOf(declared),
 		log:       runtime.Log.Named(declared.Name),
 		secrets:   secret.New(secret.InEnv(declared.Env)...),
 		onChange:  onChange,
 		listing:   make(chan struct{}, 1),
 		instances: map[*instance]struct{}{},
 	}
-	if p.runtime.Dial == nil {
-		p.runtime.Dial = dial
+	if runtime.Dial != nil {
+		p.transport.dial = runtime.Dial
 	}
 	p.life, p.end = context.WithCancel(context.Background())
 	if declared.Scope == config.ScopeHost && !declared.Reset {
@@ -138,7 +140,7 @@ func (p *Plugin) fail(err error) {
 	}
 }
 
-// reached records that the server behind a URL answers.
+// reached records that a remote server answers.
 func (p *Plugin) reached() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -164,7 +166,7 @@ func (p *Plugin) Status() Status {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	s := Status{
-		Name: p.Config.Name, Type: string(p.Config.Type), Source: source(p.Config), Scope: string(p.Config.Scope),
+		Name: p.Config.Name, Type: string(p.Config.Type), Source: p.transport.source, Scope: string(p.Config.Scope),
 		Pids: []int{}, Tools: []string{}, Restarts: p.restarts, LastError: p.lastError,
 		Warnings: append([]string{}, p.warnings...),
 	}
@@ -178,7 +180,7 @@ func (p *Plugin) Status() Status {
 		s.Tools = append(s.Tools, t.Key.String())
 	}
 	switch {
-	case p.failing && (!p.listed || p.Config.URL != ""):
+	case p.failing && (!p.listed || p.transport.remote):
 		s.State = "failed"
 	case !p.listed:
 		s.State = "starting"

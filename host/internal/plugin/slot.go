@@ -148,17 +148,17 @@ func (s *Slot) forget(in *instance) {
 	}
 }
 
-// backOff delays the next start, from the second failure in a row on. A server behind
-// a URL is not ours to spare, and must work as soon as it is back. The caller holds the lock.
+// backOff delays the next start, from the second failure in a row on. A remote
+// server is not ours to spare, and must work as soon as it is back. The caller holds the lock.
 func (s *Slot) backOff(err error) {
 	s.failures, s.lastErr = s.failures+1, err
-	if s.failures > 1 && s.plugin.Config.URL == "" {
+	if s.failures > 1 && !s.plugin.transport.remote {
 		s.retryAt = time.Now().Add(min(firstBackOff<<min(s.failures-2, 10), maxBackOff))
 	}
 }
 
 func (s *Slot) answered() {
-	if s.plugin.Config.URL != "" {
+	if s.plugin.transport.remote {
 		s.plugin.reached()
 	}
 	s.mu.Lock()

@@ -10,6 +10,9 @@ import (
 // ErrAbandoned reports that a server was told to stop a call and did not confirm it.
 var ErrAbandoned = errors.New("the plugin did not stop when told to")
 
+// ErrNotRun matches the error of a call that is known not to have reached its tool.
+var ErrNotRun = errors.New("the call was not run")
+
 // Result is the outcome of a call.
 type Result struct {
 	Content    []Content

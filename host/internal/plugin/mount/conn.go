@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
-	"net/http"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -31,19 +30,16 @@ var (
 	errTooLarge = fmt.Errorf("the server's reply is larger than %d MiB; ask it for less at a time", maxReply>>20)
 	errClosed   = errors.New("the connection to the server was closed")
 	// errSessionGone means that the server turned a request away without running it.
-	errSessionGone = errors.New("the server does not know this session")
+	errSessionGone error = notRun{errors.New("the server does not know this session")}
 )
 
-// unsent is an error that came before the request reached the server.
-type unsent struct{ error }
+// notRun is an error that came before the server took the request up.
+type notRun struct{ error }
 
-func (u unsent) Unwrap() error { return u.error }
+func (n notRun) Unwrap() error { return n.error }
 
-// NotRun reports whether a call's error shows that the server did not run it.
-func NotRun(err error) bool {
-	code, _ := errors.AsType[status](err)
-	return errors.As(err, new(unsent)) || errors.Is(err, errSessionGone) || code/100 == 4 && code != http.StatusRequestTimeout
-}
+// Is matches tool.ErrNotRun.
+func (notRun) Is(target error) bool { return target == tool.ErrNotRun }
 
 // Options are the optional parts of a connection.
 type Options struct {
@@ -168,7 +164,7 @@ func (c *Conn) use(ctx context.Context, f func(*session) error) error {
 	for retried := false; ; retried = true {
 		s, err := c.borrow(ctx)
 		if err != nil {
-			return unsent{err}
+			return notRun{err}
 		}
 		err = f(s)
 		s.users.Done()

@@ -18,7 +18,9 @@ import (
 	"github.com/mark3labs/mcp-go/client/transport"
 	"github.com/mark3labs/mcp-go/mcp"
 
+	"github.com/deskhost/deskhost/host/internal/mcpwire"
 	"github.com/deskhost/deskhost/host/internal/secret"
+	"github.com/deskhost/deskhost/host/internal/tool"
 )
 
 // HTTP connects to a server by streamable HTTP or, if it has none, by the older SSE transport.
@@ -42,14 +44,14 @@ func HTTP(ctx context.Context, address string, headers map[string]string, o Opti
 func (c *Conn) dial(ctx context.Context, u *url.URL, headers map[string]string) (*session, error) {
 	var first error
 	for _, way := range []struct {
-		open      func(*web, context.Context) error
+		open      func(*httpLink, context.Context) error
 		handshake func(context.Context, link) (*session, error)
 	}{
-		{(*web).openStreamable, c.initialize},
-		{(*web).openStreamable, c.discover},
-		{(*web).openSSE, c.initialize},
+		{(*httpLink).openStreamable, c.initialize},
+		{(*httpLink).openStreamable, c.discover},
+		{(*httpLink).openSSE, c.initialize},
 	} {
-		w := newWeb(c, u, headers)
+		w := newHTTPLink(c, u, headers)
 		var s *session
 		err := way.open(w, ctx)
 		if err == nil {
@@ -62,11 +64,15 @@ func (c *Conn) dial(ctx context.Context, u *url.URL, headers map[string]string) 
 		w.close()
 		_, refused := errors.AsType[*refusal](err)
 		code, _ := errors.AsType[status](err)
-		turnedDown := refused || code >= 400 && code < 500 && code != http.StatusUnauthorized
-		if !turnedDown && (first == nil || ctx.Err() != nil || code == http.StatusUnauthorized) {
+		turnedDown := refused || code.isClientError()
+		switch {
+		case code == http.StatusUnauthorized:
 			return nil, err
-		}
-		if first == nil {
+		case !turnedDown && ctx.Err() != nil:
+			return nil, err
+		case !turnedDown && first == nil:
+			return nil, err
+		case first == nil:
 			first = err
 		}
 	}
@@ -75,6 +81,13 @@ func (c *Conn) dial(ctx context.Context, u *url.URL, headers map[string]string) 
 
 // status is an HTTP status other than success. The body is left out, since it may repeat a header.
 type status int
+
+func (s status) isClientError() bool { return s >= 400 && s < 500 }
+
+// Is matches tool.ErrNotRun for a status with which a server turns a request away.
+func (s status) Is(target error) bool {
+	return target == tool.ErrNotRun && s.isClientError() && s != http.StatusRequestTimeout
+}
 
 func (s status) Error() string {
 	message := fmt.Sprintf("the server answered HTTP %d %s", int(s), http.StatusText(int(s)))
@@ -87,8 +100,8 @@ func (s status) Error() string {
 	return message
 }
 
-// web is the link to an HTTP server, on one of mcp-go's transports.
-type web struct {
+// httpLink is the link to an HTTP server, on one of mcp-go's transports.
+type httpLink struct {
 	conn    *Conn
 	url     *url.URL
 	headers map[string]string
@@ -105,8 +118,8 @@ type web struct {
 	exchanges sync.Map                // by id, of the requests that are neither answered nor stopped
 }
 
-func newWeb(c *Conn, u *url.URL, headers map[string]string) *web {
-	w := &web{conn: c, url: u, headers: headers, network: newNetwork()}
+func newHTTPLink(c *Conn, u *url.URL, headers map[string]string) *httpLink {
+	w := &httpLink{conn: c, url: u, headers: headers, network: newNetwork()}
 	w.life, w.end = context.WithCancelCause(context.Background())
 	w.client = &http.Client{Transport: w, CheckRedirect: func(req *http.Request, via []*http.Request) error {
 		if req.URL.Scheme != u.Scheme || req.URL.Host != u.Host || len(via) > 5 {
@@ -122,7 +135,7 @@ var errRedirect = errors.New("the server redirects in a circle or to another sit
 // mcp-go's log lines quote the URL, so it gets a logger that drops them.
 func silent() *slog.Logger { return slog.New(slog.DiscardHandler) }
 
-func (w *web) openStreamable(context.Context) error {
+func (w *httpLink) openStreamable(context.Context) error {
 	t, err := transport.NewStreamableHTTP(w.url.String(),
 		transport.WithHTTPBasicClient(w.client), transport.WithHTTPLogger(silent()), transport.WithHTTPMaxMessageBytes(maxReply),
 		transport.WithContinuousListening(),                                //nolint:staticcheck // older revisions announce changes only on this stream
@@ -134,12 +147,12 @@ func (w *web) openStreamable(context.Context) error {
 	t.SetNotificationHandler(w.conn.heard)
 	t.SetRequestHandler(func(_ context.Context, req transport.JSONRPCRequest) (*transport.JSONRPCResponse, error) {
 		resp := new(transport.JSONRPCResponse)
-		return resp, json.Unmarshal(answer(encode(req.ID), req.Method), resp)
+		return resp, json.Unmarshal(answer(mcpwire.Encode(req.ID), req.Method), resp)
 	})
 	return t.Start(w.life)
 }
 
-func (w *web) openSSE(ctx context.Context) error {
+func (w *httpLink) openSSE(ctx context.Context) error {
 	t, err := transport.NewSSE(w.url.String(),
 		transport.WithHTTPClient(w.client), transport.WithSSELogger(silent()), transport.WithMaxMessageBytes(maxReply),
 		transport.WithResponseTimeout(math.MaxInt64))
@@ -160,7 +173,7 @@ func (w *web) openSSE(ctx context.Context) error {
 	return nil
 }
 
-func (w *web) request(ctx context.Context, req transport.JSONRPCRequest) (*transport.JSONRPCResponse, error) {
+func (w *httpLink) request(ctx context.Context, req transport.JSONRPCRequest) (*transport.JSONRPCResponse, error) {
 	if w.life.Err() != nil {
 		return nil, errSessionGone
 	}
@@ -173,7 +186,8 @@ func (w *web) request(ctx context.Context, req transport.JSONRPCRequest) (*trans
 	if err == nil || ctx.Err() == nil {
 		w.exchanges.Delete(req.ID.Value())
 	}
-	code := x.status.Load()
+	// A call whose stream broke also ends in ErrSessionTerminated, when it cannot be resumed; that one has run.
+	heldBack := x.status.Load() == 0 && errors.Is(err, transport.ErrSessionTerminated)
 	switch {
 	case err == nil && resp != nil:
 		if result := x.result.Load(); result != nil {
@@ -182,15 +196,14 @@ func (w *web) request(ctx context.Context, req transport.JSONRPCRequest) (*trans
 		return resp, nil
 	case ctx.Err() != nil:
 		return nil, context.Cause(ctx)
-	// A call whose stream broke also ends in ErrSessionTerminated, when it cannot be resumed; that one has run.
-	case w.greeted.Load() && (x.unknownSession.Load() || code == 0 && errors.Is(err, transport.ErrSessionTerminated)):
+	case w.greeted.Load() && (x.unknownSession.Load() || heldBack):
 		return nil, errSessionGone
 	}
 	return nil, w.explain(err, x)
 }
 
 // explain words a transport's error anew, because mcp-go and net/http quote the URL and the body.
-func (w *web) explain(err error, x *exchange) error {
+func (w *httpLink) explain(err error, x *exchange) error {
 	if code := x.status.Load(); code >= 400 {
 		return status(code)
 	}
@@ -206,7 +219,7 @@ func (w *web) explain(err error, x *exchange) error {
 		return errTooLarge
 	}
 	if op, ok := errors.AsType[*net.OpError](err); ok && op.Op == "dial" && x.status.Load() == 0 {
-		return unsent{fmt.Errorf("cannot reach the server at %s: %w", w.url.Host, op.Err)}
+		return notRun{fmt.Errorf("cannot reach the server at %s: %w", w.url.Host, op.Err)}
 	}
 	if cause, ok := errors.AsType[*url.Error](err); ok && !w.greeted.Load() {
 		return fmt.Errorf("cannot talk to the server at %s: %s", w.url.Host, w.conn.hide(cause.Err.Error()))
@@ -215,7 +228,7 @@ func (w *web) explain(err error, x *exchange) error {
 }
 
 // stop has little left to do: the request's stream is closed, which is all that the modern revision asks.
-func (w *web) stop(ctx context.Context, id mcp.RequestId) error {
+func (w *httpLink) stop(ctx context.Context, id mcp.RequestId) error {
 	w.exchanges.Delete(id.Value())
 	if w.modern {
 		return nil
@@ -230,7 +243,7 @@ func (w *web) stop(ctx context.Context, id mcp.RequestId) error {
 	return nil
 }
 
-func (w *web) notify(ctx context.Context, n mcp.JSONRPCNotification) error {
+func (w *httpLink) notify(ctx context.Context, n mcp.JSONRPCNotification) error {
 	x := new(exchange)
 	if err := w.transport.SendNotification(context.WithValue(ctx, exchangeKey{}, x), n); err != nil {
 		if ctx.Err() != nil {
@@ -242,7 +255,7 @@ func (w *web) notify(ctx context.Context, n mcp.JSONRPCNotification) error {
 }
 
 // reply answers a request of an SSE server, which mcp-go's transport would leave waiting.
-func (w *web) reply(id json.RawMessage, method string) {
+func (w *httpLink) reply(id json.RawMessage, method string) {
 	endpoint := w.endpoint.Load()
 	if endpoint == nil {
 		return
@@ -259,14 +272,14 @@ func (w *web) reply(id json.RawMessage, method string) {
 	}
 }
 
-func (w *web) speak(version string) {
+func (w *httpLink) speak(version string) {
 	w.modern = mcp.IsModernProtocol(version)
 	w.transport.SetProtocolVersion(version)
 }
 
 // close cancels the calls in flight, which a server may not do by itself when
 // their session ends. It does not wait long for that, nor for the session's deletion.
-func (w *web) close() {
+func (w *httpLink) close() {
 	closed := make(chan struct{})
 	go func() {
 		defer close(closed)

@@ -13,6 +13,8 @@ import (
 	"sync/atomic"
 
 	"github.com/mark3labs/mcp-go/mcp"
+
+	"github.com/deskhost/deskhost/host/internal/mcpwire"
 )
 
 // bulky is the size from which a result goes around mcp-go's decoder.
@@ -29,7 +31,7 @@ type exchange struct {
 type exchangeKey struct{}
 
 // RoundTrip lies between mcp-go and the network. It adds the configured headers and fills in the exchange.
-func (w *web) RoundTrip(req *http.Request) (*http.Response, error) {
+func (w *httpLink) RoundTrip(req *http.Request) (*http.Response, error) {
 	req = req.Clone(req.Context())
 	for name, value := range w.headers {
 		if req.Header.Set(name, value); strings.EqualFold(name, "Host") {
@@ -44,7 +46,9 @@ func (w *web) RoundTrip(req *http.Request) (*http.Response, error) {
 		return resp, err
 	}
 	x, _ := req.Context().Value(exchangeKey{}).(*exchange)
-	if x != nil && x.status.CompareAndSwap(0, int32(resp.StatusCode)) && (w.sse || req.Header.Get(mcp.HeaderSessionID) != "") && forgotten(resp) {
+	firstAnswer := x != nil && x.status.CompareAndSwap(0, int32(resp.StatusCode))
+	inSession := w.sse || req.Header.Get(mcp.HeaderSessionID) != ""
+	if firstAnswer && inSession && forgotten(resp) {
 		x.unknownSession.Store(true)
 		_ = resp.Body.Close()
 		return nil, errSessionGone
@@ -54,7 +58,7 @@ func (w *web) RoundTrip(req *http.Request) (*http.Response, error) {
 	}
 	switch kind, _, _ := mime.ParseMediaType(resp.Header.Get("Content-Type")); kind {
 	case "text/event-stream":
-		resp.Body = &events{web: w, Closer: resp.Body, lines: bufio.NewReaderSize(resp.Body, bulky)}
+		resp.Body = &events{link: w, Closer: resp.Body, lines: bufio.NewReaderSize(resp.Body, bulky)}
 	case "application/json":
 		defer resp.Body.Close()
 		body, err := io.ReadAll(io.LimitReader(resp.Body, maxReply+1))
@@ -65,7 +69,7 @@ func (w *web) RoundTrip(req *http.Request) (*http.Response, error) {
 			return nil, err
 		}
 		answer := *resp
-		answer.Body = io.NopCloser(bytes.NewReader(w.lighten(body)))
+		answer.Body = io.NopCloser(bytes.NewReader(w.divertResult(body)))
 		return &answer, nil
 	case "text/html":
 		if x != nil {
@@ -87,33 +91,35 @@ func forgotten(resp *http.Response) bool {
 		io.Closer
 	}{io.MultiReader(bytes.NewReader(start), resp.Body), resp.Body}
 	words := strings.ToLower(string(start))
+	answer, _ := mcpwire.ParseObject(start)
 	// An error that bears the request's id comes from a server that took the request up.
-	if valid(start) && number(members(start)["id"]) != 0 && !strings.Contains(words, "bad request") && !strings.Contains(words, "session id") {
+	takenUp := number(answer.Get("id")) != 0
+	if takenUp && !strings.Contains(words, "bad request") && !strings.Contains(words, "session id") {
 		return false
 	}
 	return strings.Contains(words, "session") || strings.Contains(words, "not initialized")
 }
 
-// lighten hands a bulky result straight to its request, and leaves mcp-go an empty one
-// to decode: it would step through every byte two to four times.
-func (w *web) lighten(message []byte) []byte {
-	if len(message) < bulky || !valid(message) {
+// divertResult hands a bulky result straight to its request, and leaves mcp-go an empty one
+// to decode: it would step through every byte two to four times. BenchmarkImageOverHTTP compares the two ways.
+func (w *httpLink) divertResult(message []byte) []byte {
+	if len(message) < bulky {
 		return message
 	}
-	fields := members(message)
-	id, result := number(fields["id"]), fields["result"]
+	fields, _ := mcpwire.ParseObject(message)
+	id, result := number(fields.Get("id")), fields.Get("result")
 	x, waiting := w.exchanges.Load(id)
-	if !waiting || result == nil || !absent(fields["error"]) {
+	if !waiting || result == nil || !mcpwire.Absent(fields.Get("error")) {
 		return message
 	}
 	x.(*exchange).result.Store(&result)
 	return fmt.Appendf(nil, `{"jsonrpc":"2.0","id":%d,"result":{}}`+"\n", id)
 }
 
-// events is an event stream with its messages lightened.
+// events is an event stream whose bulky results are diverted.
 type events struct {
 	io.Closer
-	web   *web
+	link  *httpLink
 	lines *bufio.Reader
 	rest  []byte
 	err   error
@@ -131,10 +137,10 @@ func (e *events) Read(b []byte) (int, error) {
 		if !isData {
 			continue
 		}
-		e.rest = append([]byte("data:"), e.web.lighten(message)...)
-		if e.web.sse && bytes.Contains(e.rest, []byte(`"method"`)) && valid(message) {
-			if fields := members(message); text(fields["method"]) != "" && !absent(fields["id"]) {
-				go e.web.reply(fields["id"], text(fields["method"]))
+		e.rest = append([]byte("data:"), e.link.divertResult(message)...)
+		if e.link.sse && bytes.Contains(e.rest, []byte(`"method"`)) {
+			if fields, _ := mcpwire.ParseObject(message); fields.Text("method") != "" && !mcpwire.Absent(fields.Get("id")) {
+				go e.link.reply(fields.Get("id"), fields.Text("method"))
 			}
 		}
 	}

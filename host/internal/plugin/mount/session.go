@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"net/http"
 	"slices"
 	"sync"
@@ -14,6 +13,7 @@ import (
 	"github.com/mark3labs/mcp-go/client/transport"
 	"github.com/mark3labs/mcp-go/mcp"
 
+	"github.com/deskhost/deskhost/host/internal/mcpwire"
 	"github.com/deskhost/deskhost/host/internal/tool"
 	"github.com/deskhost/deskhost/internal/version"
 )
@@ -25,8 +25,8 @@ type session struct {
 	users  sync.WaitGroup
 }
 
-// object is a JSON object whose values stay as they are.
-type object = map[string]json.RawMessage
+// params are the members of a request or of an answer, for encoding/json to write.
+type params = map[string]any
 
 // refusal is a server's JSON-RPC error.
 type refusal struct{ mcp.JSONRPCErrorDetails }
@@ -34,7 +34,7 @@ type refusal struct{ mcp.JSONRPCErrorDetails }
 func (r *refusal) Error() string { return fmt.Sprintf("MCP error %d: %s", r.Code, r.Message) }
 
 func identity() json.RawMessage {
-	return encode(mcp.Implementation{Name: "deskhost", Version: version.Number})
+	return mcpwire.Encode(mcp.Implementation{Name: "deskhost", Version: version.Number})
 }
 
 // initialize opens a session of a revision up to 2025-11-25. It comes before discover because
@@ -42,13 +42,13 @@ func identity() json.RawMessage {
 // No capability is declared: the host has no model, user or directories to lend.
 func (c *Conn) initialize(ctx context.Context, l link) (*session, error) {
 	s := &session{link: l}
-	result, err := c.ask(ctx, s, mcp.MethodInitialize, object{
-		"protocolVersion": encode(mcp.LATEST_LEGACY_PROTOCOL_VERSION), "capabilities": encode(object{}), "clientInfo": identity(),
+	result, err := c.ask(ctx, s, mcp.MethodInitialize, params{
+		"protocolVersion": mcp.LATEST_LEGACY_PROTOCOL_VERSION, "capabilities": params{}, "clientInfo": identity(),
 	})
 	if err != nil {
 		return nil, err
 	}
-	revision := text(result["protocolVersion"])
+	revision := result.Text("protocolVersion")
 	if revision == "" {
 		return nil, errors.New("the answer to initialize names no protocol version; is this an MCP server?")
 	}
@@ -63,15 +63,15 @@ func (c *Conn) initialize(ctx context.Context, l link) (*session, error) {
 func (c *Conn) discover(ctx context.Context, l link) (*session, error) {
 	s := &session{link: l, modern: true}
 	l.speak(mcp.ProtocolVersion20260728)
-	result, err := c.ask(ctx, s, mcp.MethodServerDiscover, object{})
+	result, err := c.ask(ctx, s, mcp.MethodServerDiscover, params{})
 	if err != nil {
 		return nil, err
 	}
-	var revisions []string
-	if _ = json.Unmarshal(result["supportedVersions"], &revisions); !slices.Contains(revisions, mcp.ProtocolVersion20260728) {
+	revisions := mcpwire.As[[]string](result.Get("supportedVersions"))
+	if !slices.Contains(revisions, mcp.ProtocolVersion20260728) {
 		return nil, fmt.Errorf("the server speaks only the protocol versions %q", revisions)
 	}
-	if string(members(members(result["capabilities"])["tools"])["listChanged"]) == "true" {
+	if string(result.Child("capabilities").Child("tools").Get("listChanged")) == "true" {
 		go c.subscribe(s)
 	}
 	return s, nil
@@ -79,9 +79,9 @@ func (c *Conn) discover(ctx context.Context, l link) (*session, error) {
 
 // subscribe holds open the request on which a modern server announces changes.
 func (c *Conn) subscribe(s *session) {
-	filter := encode(mcp.SubscriptionFilter{ToolsListChanged: true})
+	filter := mcp.SubscriptionFilter{ToolsListChanged: true}
 	for pause := time.Second; ; pause = min(2*pause, time.Minute) {
-		_, err := c.ask(c.life, s, mcp.MethodSubscriptionsListen, object{"notifications": filter})
+		_, err := c.ask(c.life, s, mcp.MethodSubscriptionsListen, params{"notifications": filter})
 		if _, refused := errors.AsType[*refusal](err); refused || errors.Is(err, errSessionGone) {
 			return
 		}
@@ -95,8 +95,8 @@ func (c *Conn) subscribe(s *session) {
 }
 
 // ask sends a request that does no harm if it runs on after ctx has ended.
-func (c *Conn) ask(ctx context.Context, s *session, method mcp.MCPMethod, params object) (object, error) {
-	req := c.newRequest(s, method, params, nil)
+func (c *Conn) ask(ctx context.Context, s *session, method mcp.MCPMethod, given params) (mcpwire.Object, error) {
+	req := c.newRequest(s, method, given, nil)
 	result, err := c.send(ctx, s, req)
 	if err != nil && ctx.Err() != nil {
 		_ = s.link.stop(ctx, req.ID)
@@ -106,23 +106,20 @@ func (c *Conn) ask(ctx context.Context, s *session, method mcp.MCPMethod, params
 		r.Message = c.hide(r.Message)
 		return nil, fmt.Errorf("the server refused %s: %w", method, r)
 	}
-	return members(result), err
+	return mcpwire.Split(result), err
 }
 
-func (c *Conn) newRequest(s *session, method mcp.MCPMethod, params, meta object) transport.JSONRPCRequest {
-	req := transport.JSONRPCRequest{JSONRPC: mcp.JSONRPC_VERSION, ID: c.nextID(), Method: string(method), Params: params}
+func (c *Conn) newRequest(s *session, method mcp.MCPMethod, given params, meta mcpwire.Object) transport.JSONRPCRequest {
+	req := transport.JSONRPCRequest{JSONRPC: mcp.JSONRPC_VERSION, ID: c.nextID(), Method: string(method), Params: given}
 	if s.modern {
-		all := object{
-			mcp.MetaKeyProtocolVersion:    encode(mcp.ProtocolVersion20260728),
-			mcp.MetaKeyClientCapabilities: encode(object{}),
-			mcp.MetaKeyClientInfo:         identity(),
-		}
-		maps.Copy(all, meta)
-		meta = all
+		meta = slices.Clone(meta)
+		meta.Set(mcp.MetaKeyProtocolVersion, mcpwire.Encode(mcp.ProtocolVersion20260728))
+		meta.Set(mcp.MetaKeyClientCapabilities, mcpwire.Encode(params{}))
+		meta.Set(mcp.MetaKeyClientInfo, identity())
 		req.Header = http.Header{mcp.HeaderMethod: {req.Method}}
 	}
 	if len(meta) > 0 {
-		params["_meta"] = encode(meta)
+		given["_meta"] = meta
 	}
 	return req
 }
@@ -143,14 +140,14 @@ func (c *Conn) send(ctx context.Context, s *session, req transport.JSONRPCReques
 	return resp.Result, nil
 }
 
-func notification(method string, params map[string]any) mcp.JSONRPCNotification {
+func notification(method string, given params) mcp.JSONRPCNotification {
 	return mcp.JSONRPCNotification{JSONRPC: mcp.JSONRPC_VERSION, Notification: mcp.Notification{
-		Method: method, Params: mcp.NotificationParams{AdditionalFields: params},
+		Method: method, Params: mcp.NotificationParams{AdditionalFields: given},
 	}}
 }
 
 func cancellation(id mcp.RequestId) mcp.JSONRPCNotification {
-	return notification("notifications/cancelled", map[string]any{"requestId": id, "reason": "the caller stopped waiting"})
+	return notification("notifications/cancelled", params{"requestId": id, "reason": "the caller stopped waiting"})
 }
 
 // heard takes a server's notification. It never blocks, since answers are read behind it.
@@ -176,14 +173,14 @@ func (c *Conn) heard(n mcp.JSONRPCNotification) {
 
 // answer replies to a server's request. Its id goes back exactly as it came.
 func answer(id json.RawMessage, method string) json.RawMessage {
-	reply := object{"jsonrpc": encode(mcp.JSONRPC_VERSION), "id": id}
+	response := params{"jsonrpc": mcp.JSONRPC_VERSION, "id": id}
 	switch mcp.MCPMethod(method) {
 	case mcp.MethodPing:
-		reply["result"] = json.RawMessage(`{}`)
+		response["result"] = json.RawMessage(`{}`)
 	case mcp.MethodListRoots:
-		reply["result"] = json.RawMessage(`{"roots":[]}`)
+		response["result"] = json.RawMessage(`{"roots":[]}`)
 	default:
-		reply["error"] = encode(mcp.JSONRPCErrorDetails{Code: mcp.METHOD_NOT_FOUND, Message: "this client does not offer " + method})
+		response["error"] = mcp.JSONRPCErrorDetails{Code: mcp.METHOD_NOT_FOUND, Message: "this client does not offer " + method}
 	}
-	return encode(reply)
+	return mcpwire.Encode(response)
 }

@@ -9,7 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
+	"slices"
 	"strconv"
 	"sync"
 	"sync/atomic"
@@ -18,6 +18,7 @@ import (
 	"github.com/mark3labs/mcp-go/client/transport"
 	"github.com/mark3labs/mcp-go/mcp"
 
+	"github.com/deskhost/deskhost/host/internal/mcpwire"
 	"github.com/deskhost/deskhost/host/internal/process"
 )
 
@@ -37,7 +38,7 @@ func Stdio(ctx context.Context, place process.Place, cmd process.Command, o Opti
 	}
 	c := newConn(o)
 	c.proc = proc
-	p := startPipe(c, proc, o.Stderr)
+	p := startStdioLink(c, proc, o.Stderr)
 	s, err := c.initialize(ctx, p)
 	if _, refused := errors.AsType[*refusal](err); refused {
 		var second error
@@ -56,10 +57,10 @@ func Stdio(ctx context.Context, place process.Place, cmd process.Command, o Opti
 	return c, nil
 }
 
-// pipe is the link to a process: one JSON message a line. mcp-go's stdio transport does not
+// stdioLink is the link to a process: one JSON message a line. mcp-go's stdio transport does not
 // serve here: it decodes each reply several times over, which for an image costs more than all
 // the rest of a call, and its writes ignore their context, so a stuck server would hold callers.
-type pipe struct {
+type stdioLink struct {
 	conn     *Conn
 	proc     process.Process
 	outgoing chan []byte // unbuffered: a message is either being written or can still be withdrawn
@@ -80,8 +81,8 @@ type reply struct {
 	err      error
 }
 
-func startPipe(c *Conn, proc process.Process, stderr io.Writer) *pipe {
-	p := &pipe{
+func startStdioLink(c *Conn, proc process.Process, stderr io.Writer) *stdioLink {
+	p := &stdioLink{
 		conn: c, proc: proc, outgoing: make(chan []byte), answers: make(chan []byte, answerBacklog),
 		ended: make(chan struct{}), waiting: map[int64]chan reply{},
 	}
@@ -110,7 +111,7 @@ func startPipe(c *Conn, proc process.Process, stderr io.Writer) *pipe {
 }
 
 // awaitExit reports whether the process ends by itself in a moment. If not, it gets SIGTERM and then SIGKILL, as MCP asks.
-func (p *pipe) awaitExit() bool {
+func (p *stdioLink) awaitExit() bool {
 	select {
 	case <-p.proc.Done():
 		return true
@@ -125,7 +126,7 @@ func (p *pipe) awaitExit() bool {
 	return false
 }
 
-func (p *pipe) exitError() error {
+func (p *stdioLink) exitError() error {
 	err := errors.New("the server exited")
 	if status := p.proc.Err(); status != nil {
 		err = fmt.Errorf("%w: %w", err, status)
@@ -136,7 +137,7 @@ func (p *pipe) exitError() error {
 	return err
 }
 
-func (p *pipe) write() {
+func (p *stdioLink) write() {
 	defer p.proc.Stdin().Close()
 	for {
 		var line []byte
@@ -154,12 +155,12 @@ func (p *pipe) write() {
 }
 
 // read returns nil at the end of the output.
-func (p *pipe) read() error {
+func (p *stdioLink) read() error {
 	r := bufio.NewReaderSize(p.proc.Stdout(), readBuffer)
 	for {
 		line, err := readLine(r)
 		if errors.Is(err, errTooLarge) {
-			if line, err = skipLine(r, line); err != nil || !p.spoil(line, errTooLarge) {
+			if line, err = skipLine(r, line); err != nil || !p.failRequest(line, errTooLarge) {
 				return errTooLarge
 			}
 			continue
@@ -170,56 +171,34 @@ func (p *pipe) read() error {
 	}
 }
 
-// skipLine reads on to the end of an overlong line, unless that seems endless, and keeps both its ends.
-func skipLine(r *bufio.Reader, line []byte) ([]byte, error) {
-	const kept = 128
-	for skipped := 0; !bytes.HasSuffix(line, []byte("\n")); {
-		piece, err := r.ReadSlice('\n')
-		if skipped += len(piece); skipped > 3*maxReply || err != nil && !errors.Is(err, bufio.ErrBufferFull) {
-			return nil, errTooLarge
-		}
-		line = append(append(line[:kept], line[len(line)-kept:]...), piece...)
-	}
-	return line, nil
+// failRequest fails the request to which an unreadable line was the answer, if it can tell which.
+func (p *stdioLink) failRequest(line []byte, err error) bool {
+	return slices.ContainsFunc(likelyIDs(line), func(id []byte) bool { return p.deliver(id, reply{err: err}) })
 }
 
-// spoil fails the request to which an unreadable line was the answer, if it can tell which:
-// servers write the id before or after the result.
-func (p *pipe) spoil(line []byte, err error) bool {
-	const window = 100
-	if !opens(line, '{') {
-		return false
-	}
-	head := regexp.MustCompile(`^\{\s*(?:"jsonrpc"\s*:\s*"2.0"\s*,\s*)?"id"\s*:\s*(\d+)`).FindSubmatch(line[:min(window, len(line))])
-	tail := regexp.MustCompile(`"id"\s*:\s*(\d+)\s*(?:,\s*"jsonrpc"\s*:\s*"2.0"\s*)?\}\s*$`).FindSubmatch(line[max(0, len(line)-window):])
-	return head != nil && p.deliver(head[1], reply{err: err}) || tail != nil && p.deliver(tail[1], reply{err: err})
-}
-
-func (p *pipe) dispatch(line []byte) {
+func (p *stdioLink) dispatch(line []byte) {
 	if len(line) == 0 {
 		return
 	}
-	var message object
-	if valid(line) {
-		message = members(line)
-	} else if p.spoil(line, errors.New("the server's reply is not valid JSON; the call may have taken effect")) {
+	message, readable := mcpwire.ParseObject(line)
+	if !readable && p.failRequest(line, errors.New("the server's reply is not valid JSON; the call may have taken effect")) {
 		return
 	}
-	switch method := text(message["method"]); {
-	case method != "" && absent(message["id"]):
+	switch method := message.Text("method"); {
+	case method != "" && mcpwire.Absent(message.Get("id")):
 		var n mcp.JSONRPCNotification
 		if json.Unmarshal(line, &n) == nil {
 			p.conn.heard(n)
 		}
 	case method != "":
 		select {
-		case p.answers <- answer(message["id"], method):
+		case p.answers <- answer(message.Get("id"), method):
 		default:
 		}
-	case !absent(message["error"]):
-		p.deliver(message["id"], reply{response: &transport.JSONRPCResponse{Error: errorDetails(message["error"])}})
-	case message["result"] != nil:
-		p.deliver(message["id"], reply{response: &transport.JSONRPCResponse{Result: message["result"]}})
+	case !mcpwire.Absent(message.Get("error")):
+		p.deliver(message.Get("id"), reply{response: &transport.JSONRPCResponse{Error: errorDetails(message.Get("error"))}})
+	case message.Get("result") != nil:
+		p.deliver(message.Get("id"), reply{response: &transport.JSONRPCResponse{Result: message.Get("result")}})
 	case !p.greeted.Load():
 		_, _ = p.banner.Write(append(line, '\n'))
 	default:
@@ -229,11 +208,11 @@ func (p *pipe) dispatch(line []byte) {
 }
 
 func errorDetails(raw json.RawMessage) *mcp.JSONRPCErrorDetails {
-	fields := members(raw)
-	details := &mcp.JSONRPCErrorDetails{Message: cmp.Or(text(fields["message"]), text(raw), string(raw))}
-	details.Code, _ = strconv.Atoi(string(fields["code"]))
-	if !absent(fields["data"]) {
-		details.Data = fields["data"]
+	fields := mcpwire.Split(raw)
+	details := &mcp.JSONRPCErrorDetails{Message: cmp.Or(fields.Text("message"), mcpwire.Text(raw), string(raw))}
+	details.Code, _ = strconv.Atoi(string(fields.Get("code")))
+	if !mcpwire.Absent(fields.Get("data")) {
+		details.Data = fields.Get("data")
 	}
 	return details
 }
@@ -244,7 +223,7 @@ func number(id json.RawMessage) int64 {
 	return n
 }
 
-func (p *pipe) deliver(id json.RawMessage, r reply) bool {
+func (p *stdioLink) deliver(id json.RawMessage, r reply) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	select {
@@ -255,13 +234,13 @@ func (p *pipe) deliver(id json.RawMessage, r reply) bool {
 	}
 }
 
-func (p *pipe) forget(id mcp.RequestId) {
+func (p *stdioLink) forget(id mcp.RequestId) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	delete(p.waiting, id.Value().(int64))
 }
 
-func (p *pipe) send(ctx context.Context, message any) error {
+func (p *stdioLink) send(ctx context.Context, message any) error {
 	var line bytes.Buffer
 	encoder := json.NewEncoder(&line)
 	encoder.SetEscapeHTML(false)
@@ -282,7 +261,7 @@ func (p *pipe) send(ctx context.Context, message any) error {
 }
 
 // begin sends a request. Its answer is expected until forget.
-func (p *pipe) begin(ctx context.Context, req transport.JSONRPCRequest) (<-chan reply, error) {
+func (p *stdioLink) begin(ctx context.Context, req transport.JSONRPCRequest) (<-chan reply, error) {
 	answered := make(chan reply, 1)
 	p.mu.Lock()
 	p.waiting[req.ID.Value().(int64)] = answered
@@ -294,7 +273,7 @@ func (p *pipe) begin(ctx context.Context, req transport.JSONRPCRequest) (<-chan 
 	return answered, err
 }
 
-func (p *pipe) request(ctx context.Context, req transport.JSONRPCRequest) (*transport.JSONRPCResponse, error) {
+func (p *stdioLink) request(ctx context.Context, req transport.JSONRPCRequest) (*transport.JSONRPCResponse, error) {
 	answered, err := p.begin(ctx, req)
 	if err != nil {
 		return nil, err
@@ -315,7 +294,7 @@ func (p *pipe) request(ctx context.Context, req transport.JSONRPCRequest) (*tran
 }
 
 // stop waits for the request's answer, the only sign that the work is over. Many servers give none.
-func (p *pipe) stop(ctx context.Context, id mcp.RequestId) error {
+func (p *stdioLink) stop(ctx context.Context, id mcp.RequestId) error {
 	p.mu.Lock()
 	answered := p.waiting[id.Value().(int64)]
 	p.mu.Unlock()
@@ -334,12 +313,14 @@ func (p *pipe) stop(ctx context.Context, id mcp.RequestId) error {
 	return nil
 }
 
-func (p *pipe) notify(ctx context.Context, n mcp.JSONRPCNotification) error { return p.send(ctx, n) }
+func (p *stdioLink) notify(ctx context.Context, n mcp.JSONRPCNotification) error {
+	return p.send(ctx, n)
+}
 
-func (p *pipe) speak(string) {}
+func (p *stdioLink) speak(string) {}
 
 // close follows the end of the connection, at which write closes the server's input: MCP's request to exit.
-func (p *pipe) close() {
+func (p *stdioLink) close() {
 	p.awaitExit()
 	select {
 	case <-p.ended:

@@ -11,11 +11,12 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/deskhost/deskhost/host/internal/mcpwire"
 	"github.com/deskhost/deskhost/host/internal/process"
 	"github.com/deskhost/deskhost/host/internal/tool"
 )
 
-func line(text string) string { return string(encode(map[string]string{"line": text})) }
+func line(text string) string { return string(mcpwire.Encode(map[string]string{"line": text})) }
 
 func TestRequestPassesUnchanged(t *testing.T) {
 	const arguments = `{"z":12345678901234567890,"a":[1.0,"<é>"]}`
@@ -35,7 +36,7 @@ func TestReplies(t *testing.T) {
 	for reply, want := range map[string]*tool.Result{
 		`{"id":$ID,"result":{"content":[ ` + block + ` ],"structuredContent":{"n":12345678901234567890},"isError":true,"_meta":{"a":1},"more":[]}}`: {
 			Content: []tool.Content{{Raw: []byte(block)}}, Structured: []byte(`{"n":12345678901234567890}`), IsError: true,
-			Extra: object{"_meta": []byte(`{"a":1}`), "more": []byte(`[]`)},
+			Extra: map[string]json.RawMessage{"_meta": []byte(`{"a":1}`), "more": []byte(`[]`)},
 		},
 		"junk {\n\"\n{\"id\":1,\"result\":{}}\n\ufeff{\"id\":\"$ID\",\"result\":{\"content\":null},\"error\":null}": {},
 		"{\"id\":$ID,\"result\":{\"content\":[{\r}]}}":                                                              {Content: []tool.Content{{Raw: []byte(`{}`)}}},
@@ -88,7 +89,7 @@ func TestCrashEndsTheConnectionAfterItsLastWords(t *testing.T) {
 
 func TestServerThatStopsReadingHoldsNoCaller(t *testing.T) {
 	c := overStdio(t, "scripted", Options{})
-	proc := c.session.link.(*pipe).proc
+	proc := c.session.link.(*stdioLink).proc
 	call(t, c, "deaf", "")
 	// The first call fills the pipe. The second is never sent, so there is nothing to abandon.
 	for _, want := range []error{tool.ErrAbandoned, context.DeadlineExceeded} {

@@ -8,11 +8,11 @@ import (
 	"fmt"
 	"slices"
 	"time"
-	"unicode/utf8"
 
 	"github.com/mark3labs/mcp-go/client/transport"
 	"github.com/mark3labs/mcp-go/mcp"
 
+	"github.com/deskhost/deskhost/host/internal/mcpwire"
 	"github.com/deskhost/deskhost/host/internal/tool"
 )
 
@@ -35,24 +35,24 @@ func (c *Conn) Tools(ctx context.Context) (tools []json.RawMessage, err error) {
 
 func (c *Conn) list(ctx context.Context, s *session) ([]json.RawMessage, error) {
 	var tools []json.RawMessage
-	params, size := object{}, 0
+	query, size := params{}, 0
 	for range maxPages {
-		page, err := c.ask(ctx, s, mcp.MethodToolsList, params)
+		page, err := c.ask(ctx, s, mcp.MethodToolsList, query)
 		if err != nil {
 			return nil, err
 		}
-		if !absent(page["tools"]) && !opens(page["tools"], '[') || page == nil {
+		if page == nil || !isListOrAbsent(page.Get("tools")) {
 			return nil, errors.New("the answer to tools/list holds no list of tools")
 		}
-		if size += len(page["tools"]); size > maxReply {
+		if size += len(page.Get("tools")); size > maxReply {
 			return nil, errTooLarge
 		}
-		tools = slices.AppendSeq(tools, parts(tidy(page["tools"])))
-		if text(page["nextCursor"]) == "" {
+		tools = slices.AppendSeq(tools, mcpwire.Elements(mcpwire.OneLine(page.Get("tools"))))
+		if page.Text("nextCursor") == "" {
 			c.rememberMirrored(tools)
 			return tools, nil
 		}
-		params = object{"cursor": page["nextCursor"]}
+		query = params{"cursor": page.Get("nextCursor")}
 	}
 	return nil, fmt.Errorf("the server's list of tools has not ended after %d pages", maxPages)
 }
@@ -61,9 +61,9 @@ func (c *Conn) rememberMirrored(tools []json.RawMessage) {
 	mirrored := map[string]*mcp.Tool{}
 	for _, t := range tools {
 		if bytes.Contains(t, []byte("x-mcp-header")) {
-			fields := members(t)
-			if t := (&mcp.Tool{RawInputSchema: fields["inputSchema"]}); mcp.ValidateParamHeaderAnnotations(t) == nil {
-				mirrored[text(fields["name"])] = t
+			fields := mcpwire.Split(t)
+			if t := (&mcp.Tool{RawInputSchema: fields.Get("inputSchema")}); mcp.ValidateParamHeaderAnnotations(t) == nil {
+				mirrored[fields.Text("name")] = t
 			}
 		}
 	}
@@ -86,7 +86,7 @@ func (c *Conn) mirror(ctx context.Context, s *session, req transport.JSONRPCRequ
 	encoded, _ := mcp.EncodeHeaderValue(name)
 	req.Header.Set(mcp.HeaderName, encoded)
 	if t != nil {
-		for header, value := range mcp.GenerateParamHeaders(t, encode(req.Params)) {
+		for header, value := range mcp.GenerateParamHeaders(t, mcpwire.Encode(req.Params)) {
 			req.Header.Set(header, value)
 		}
 	}
@@ -99,20 +99,21 @@ func (c *Conn) Call(ctx context.Context, abandon <-chan struct{}, call tool.Call
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	meta := forwardedMeta(call.Meta)
+	meta, _ := mcpwire.ParseObject(call.Meta)
+	meta = mcpwire.Split(mcpwire.ForwardedMeta(meta))
 	if call.Progress != nil {
 		token, finish := c.listen(call.Progress)
 		defer finish()
-		meta["progressToken"] = encode(token)
+		meta.Set(mcpwire.ProgressToken, mcpwire.Encode(token))
 	}
-	params := object{"name": encode(call.Name), "arguments": call.Arguments}
+	given := params{"name": call.Name, "arguments": call.Arguments}
 	if len(call.Arguments) == 0 {
-		params["arguments"] = encode(object{})
+		given["arguments"] = params{}
 	}
 	for range maxRounds {
 		var raw json.RawMessage
 		err := c.use(ctx, func(s *session) (err error) {
-			raw, err = c.callOnce(ctx, abandon, s, c.newRequest(s, mcp.MethodToolsCall, params, meta), call.Name)
+			raw, err = c.callOnce(ctx, abandon, s, c.newRequest(s, mcp.MethodToolsCall, given, meta), call.Name)
 			return err
 		})
 		if r, ok := err.(*refusal); ok { //nolint:errorlint // a wrapped one refused another request than the call
@@ -121,14 +122,14 @@ func (c *Conn) Call(ctx context.Context, abandon <-chan struct{}, call tool.Call
 		if err != nil {
 			return nil, err
 		}
-		fields := members(tidy(raw))
-		if text(fields["resultType"]) != "input_required" {
+		fields := mcpwire.Split(mcpwire.OneLine(raw))
+		if fields.Text("resultType") != "input_required" {
 			return result(fields), nil
 		}
-		if len(members(fields["inputRequests"])) > 0 || absent(fields["requestState"]) {
+		if len(fields.Child("inputRequests")) > 0 || mcpwire.Absent(fields.Get("requestState")) {
 			return tool.Failuref("the tool asks for input from a user, a model or a list of roots, which this host does not offer; give it what it needs as arguments"), nil
 		}
-		params["requestState"] = fields["requestState"]
+		given["requestState"] = fields.Get("requestState")
 	}
 	return tool.Failuref("the server put the call off %d times; try again later", maxRounds), nil
 }
@@ -159,18 +160,6 @@ func (c *Conn) callOnce(ctx context.Context, abandon <-chan struct{}, s *session
 	return nil, tool.ErrAbandoned
 }
 
-// forwardedMeta drops what describes the hop between the client and the host.
-func forwardedMeta(raw json.RawMessage) object {
-	meta := object{}
-	if json.Unmarshal(raw, &meta) != nil || meta == nil {
-		return object{}
-	}
-	for _, key := range []string{"progressToken", mcp.MetaKeyProtocolVersion, mcp.MetaKeyClientInfo, mcp.MetaKeyClientCapabilities, mcp.MetaKeyLogLevel} {
-		delete(meta, key)
-	}
-	return meta
-}
-
 // listen passes progress on from a goroutine of its own, so that one slow listener holds up
 // no other call. finish returns when everything heard so far has been passed on.
 func (c *Conn) listen(report func(tool.Progress)) (token int64, finish func()) {
@@ -194,46 +183,38 @@ func (c *Conn) listen(report func(tool.Progress)) (token int64, finish func()) {
 	}
 }
 
-// tidy makes valid JSON fit to be spliced into a line of UTF-8.
-func tidy(doc json.RawMessage) json.RawMessage {
-	if !utf8.Valid(doc) {
-		doc = bytes.ToValidUTF8(doc, []byte("\uFFFD"))
-	}
-	if bytes.IndexByte(doc, '\n') < 0 && bytes.IndexByte(doc, '\r') < 0 {
-		return doc
-	}
-	var compact bytes.Buffer
-	_ = json.Compact(&compact, doc)
-	return compact.Bytes()
+func isListOrAbsent(value json.RawMessage) bool {
+	return mcpwire.IsArray(value) || mcpwire.Absent(value)
 }
 
-func result(fields object) *tool.Result {
+func result(fields mcpwire.Object) *tool.Result {
 	const malformed = "the server answered with something other than a tool's result; the call may have taken effect"
-	if fields == nil || !absent(fields["content"]) && !opens(fields["content"], '[') {
+	if fields == nil || !isListOrAbsent(fields.Get("content")) {
 		return tool.Failuref(malformed)
 	}
-	r := &tool.Result{IsError: string(fields["isError"]) == "true"}
-	for block := range parts(fields["content"]) {
-		if !opens(block, '{') {
+	r := &tool.Result{IsError: string(fields.Get("isError")) == "true"}
+	for block := range mcpwire.Elements(fields.Get("content")) {
+		if !mcpwire.IsObject(block) {
 			return tool.Failuref(malformed)
 		}
 		r.Content = append(r.Content, tool.Content{Raw: block})
 	}
-	if !absent(fields["structuredContent"]) {
-		r.Structured = fields["structuredContent"]
+	if !mcpwire.Absent(fields.Get("structuredContent")) {
+		r.Structured = fields.Get("structuredContent")
 	}
-	// resultType and serverInfo describe the hop between the host and the server.
-	for _, key := range []string{"content", "structuredContent", "isError", "resultType"} {
-		delete(fields, key)
-	}
-	if meta := members(fields["_meta"]); meta[mcp.MetaKeyServerInfo] != nil {
-		delete(meta, mcp.MetaKeyServerInfo)
-		if fields["_meta"] = encode(meta); len(meta) == 0 {
-			delete(fields, "_meta")
+	// resultType, like a part of _meta, describes the hop between the host and the server.
+	fields.Remove("content", "structuredContent", "isError", "resultType")
+	for _, m := range fields {
+		if m.Name == "_meta" {
+			m.Value = mcpwire.ForwardedMeta(mcpwire.Split(m.Value))
 		}
-	}
-	if len(fields) > 0 {
-		r.Extra = fields
+		if m.Value == nil {
+			continue
+		}
+		if r.Extra == nil {
+			r.Extra = map[string]json.RawMessage{}
+		}
+		r.Extra[m.Name] = m.Value
 	}
 	return r
 }
@@ -242,5 +223,5 @@ func (r *refusal) result() *tool.Result {
 	if r.Data == nil {
 		return tool.Failure(r)
 	}
-	return tool.Failuref("%v\n%s", r, encode(r.Data))
+	return tool.Failuref("%v\n%s", r, mcpwire.Encode(r.Data))
 }
