@@ -9,9 +9,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"math"
-	"slices"
 
 	"github.com/mark3labs/mcp-go/mcp"
 
@@ -87,8 +85,8 @@ func reportProgress(out *outbox, token json.RawMessage, p tool.Progress) {
 		return // JSON has no such number
 	}
 	var params mcpwire.Object
-	params.Set(mcpwire.ProgressToken, token)
 	params.Set("progress", mcpwire.Encode(p.Progress))
+	params.Set(mcpwire.ProgressToken, token)
 	if p.Total != 0 {
 		params.Set("total", mcpwire.Encode(p.Total))
 	}
@@ -102,8 +100,8 @@ func reportProgress(out *outbox, token json.RawMessage, p tool.Progress) {
 // which must not be able to break the line that they are put in.
 func resultMembers(result *tool.Result) (mcpwire.Object, error) {
 	var members mcpwire.Object
-	for _, name := range slices.Sorted(maps.Keys(result.Extra)) {
-		members.Set(name, result.Extra[name])
+	for name, value := range result.Extra {
+		members = append(members, mcpwire.Member{Name: name, Value: value})
 	}
 	if len(result.Structured) > 0 {
 		members.Set("structuredContent", result.Structured)
@@ -140,12 +138,12 @@ func (g *Gateway) finish(r *reply, m *message, members mcpwire.Object) {
 	if m.stateless() {
 		meta := members.Child("_meta")
 		meta.Set(mcp.MetaKeyServerInfo, g.info)
-		members.Set("_meta", meta.Raw())
+		members.Set("_meta", meta.Sorted().Raw())
 		if members.Get("resultType") == nil {
 			members.Set("resultType", json.RawMessage(`"complete"`))
 		}
 	}
-	for _, member := range members {
+	for _, member := range members.Sorted() {
 		r.AddString(",")
 		r.Add(mcpwire.Encode(member.Name))
 		r.AddString(":")

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"slices"
+	"strings"
 )
 
 // Object is a JSON object whose members keep their order and their exact text. Order matters in a
@@ -72,6 +73,11 @@ func (o *Object) Set(name string, value json.RawMessage) {
 // Remove takes the named members out.
 func (o *Object) Remove(names ...string) {
 	*o = slices.DeleteFunc(*o, func(m Member) bool { return slices.Contains(names, m.Name) })
+}
+
+// Sorted returns the members in the order of their names.
+func (o Object) Sorted() Object {
+	return slices.SortedFunc(slices.Values(o), func(a, b Member) int { return strings.Compare(a.Name, b.Name) })
 }
 
 // Raw writes the object with its values as they are.

@@ -7,6 +7,7 @@ import "encoding/json"
 // that carries the message's id, and some programs write the id last.
 type Outline struct {
 	Deepest int // levels of objects and arrays, the message itself included
+	Values  int // items and members at every level; an empty array or object counts as having one
 
 	depth             int
 	inString, escaped bool
@@ -34,7 +35,10 @@ func (o *Outline) Scan(data []byte) {
 			o.escaped, o.inString = c == '\\', c != '"'
 		case c == '"':
 			o.inString = true
+		case c == ',':
+			o.Values++
 		case c == '{' || c == '[':
+			o.Values++
 			o.depth++
 			o.Deepest = max(o.Deepest, o.depth)
 		case c == '}' || c == ']':

@@ -187,7 +187,7 @@ func (w *world) holder(place process.Place) *session.Session {
 }
 
 func (c *fakeConn) Pid() int              { return c.pid }
-func (c *fakeConn) Exited() bool { return false }
+func (c *fakeConn) Exited() bool          { return false }
 func (c *fakeConn) Done() <-chan struct{} { return c.life.Done() }
 func (c *fakeConn) Err() error            { return context.Cause(c.life) }
 

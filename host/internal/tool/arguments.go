@@ -10,6 +10,7 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
+	"github.com/deskhost/deskhost/host/internal/mcpwire"
 	"github.com/deskhost/deskhost/internal/suggest"
 )
 
@@ -23,15 +24,15 @@ func (d *Definition) Prepare(raw json.RawMessage) (arguments json.RawMessage, se
 	if oversized && d.lenient {
 		return nil, "", errTooManyValues
 	}
-	args, ok := parseObject(raw)
+	args, ok := mcpwire.ParseObject(raw)
 	if !ok {
 		return nil, "", errors.New("the arguments must be a JSON object")
 	}
-	if id := args.get(SessionArgument); id != nil && !d.ownsSession {
-		args.remove(SessionArgument)
+	if id := args.Get(SessionArgument); id != nil && !d.ownsSession {
+		args.Remove(SessionArgument)
 		switch kindOf(id) {
 		case "string", "null":
-			session = as[string](id)
+			session = mcpwire.Text(id)
 		case "number":
 			session = string(id)
 		default:
@@ -39,9 +40,9 @@ func (d *Definition) Prepare(raw json.RawMessage) (arguments json.RawMessage, se
 		}
 	}
 	if oversized {
-		return args.raw(), session, nil // a mounted server may take this much, and checks it itself
+		return args.Raw(), session, nil // a mounted server may take this much, and checks it itself
 	}
-	arguments, err = d.check(args.raw())
+	arguments, err = d.check(args.Raw())
 	return arguments, session, err
 }
 
@@ -85,19 +86,19 @@ func (d *Definition) validate(arguments json.RawMessage) (values map[string]any,
 // unknownArgument reports a name that is close to a known one, or that the schema forbids.
 func (d *Definition) unknownArgument(arguments json.RawMessage) error {
 	var known []string
-	for _, p := range d.schema.child("properties") {
-		known = append(known, p.name)
+	for _, p := range d.schema.Child("properties") {
+		known = append(known, p.Name)
 	}
-	given, _ := parseObject(arguments)
+	given := mcpwire.Split(arguments)
 	for _, m := range given {
-		if slices.Contains(known, m.name) {
+		if slices.Contains(known, m.Name) {
 			continue
 		}
-		if meant, ok := suggest.Closest(m.name, known); ok && given.get(meant) == nil {
-			return fmt.Errorf("unknown argument %.60q; did you mean %q?", m.name, meant)
+		if meant, ok := suggest.Closest(m.Name, known); ok && given.Get(meant) == nil {
+			return fmt.Errorf("unknown argument %.60q; did you mean %q?", m.Name, meant)
 		}
-		if string(d.schema.get("additionalProperties")) == "false" {
-			return fmt.Errorf("unknown argument %.60q; the tool takes: %s", m.name, strings.Join(append(known, SessionArgument), ", "))
+		if string(d.schema.Get("additionalProperties")) == "false" {
+			return fmt.Errorf("unknown argument %.60q; the tool takes: %s", m.Name, strings.Join(append(known, SessionArgument), ", "))
 		}
 	}
 	return nil

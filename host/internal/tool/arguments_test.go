@@ -8,6 +8,8 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+
+	"github.com/deskhost/deskhost/host/internal/mcpwire"
 )
 
 func TestEachRuleHasItsOwnWords(t *testing.T) {
@@ -77,7 +79,7 @@ func TestValidatorReadsNoFile(t *testing.T) {
 	if err := os.WriteFile(path, []byte(`{"type":"object"}`), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	root, _ := parseObject(encode(map[string]string{"$ref": "file://" + filepath.ToSlash(path)}))
+	root := mcpwire.Split(mcpwire.Encode(map[string]string{"$ref": "file://" + filepath.ToSlash(path)}))
 	if newValidator(root) != nil {
 		t.Error("the reference was followed")
 	}

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"slices"
 	"sync"
+
+	"github.com/deskhost/deskhost/host/internal/mcpwire"
 )
 
 // kindOf returns the JSON type of a valid value, with "number" for integers too.
@@ -26,7 +28,7 @@ func kindOf(raw json.RawMessage) string {
 
 // converter mends the values of one call that a model sent as strings, such as "2" for an integer.
 type converter struct {
-	root    object // the schema that references point into
+	root    mcpwire.Object // the schema that references point into
 	lenient bool
 	values  int // in the arguments, with those found inside strings; past maxValues no string is opened
 }
@@ -41,12 +43,12 @@ type shape struct {
 }
 
 // shapeOf returns nil if there is no schema.
-func (c *converter) shapeOf(schema object) *shape {
+func (c *converter) shapeOf(schema mcpwire.Object) *shape {
 	if len(schema) == 0 {
 		return nil
 	}
 	// The schema, with all that it refers to or offers as an alternative.
-	schemas := []object{schema}
+	schemas := []mcpwire.Object{schema}
 	for i := 0; i < len(schemas) && i < 100; i++ {
 		schemas = append(schemas, branches(c.root, schemas[i], "$ref", "allOf", "anyOf", "oneOf")...)
 	}
@@ -64,18 +66,18 @@ func (c *converter) shapeOf(schema object) *shape {
 	}
 }
 
-func (c *converter) memberShapes(schemas []object) func(name string) *shape {
-	var properties, open object
+func (c *converter) memberShapes(schemas []mcpwire.Object) func(name string) *shape {
+	var properties, open mcpwire.Object
 	for _, s := range schemas {
-		properties = append(properties, s.child("properties")...)
-		if s.child("additionalProperties") != nil && s.get("patternProperties") == nil {
+		properties = append(properties, s.Child("properties")...)
+		if s.Child("additionalProperties") != nil && s.Get("patternProperties") == nil {
 			open = append(open, s...)
 		}
 	}
 	additional := sync.OnceValue(func() *shape { return c.shapeOf(alternatives(open, "additionalProperties")) })
 	named := map[string]*shape{}
 	return func(name string) *shape {
-		if properties.get(name) == nil {
+		if properties.Get(name) == nil {
 			return additional()
 		}
 		if _, ok := named[name]; !ok {
@@ -91,14 +93,14 @@ func (s *shape) refuses(kind string) bool {
 }
 
 // kinds returns the JSON types that the schemas name, or nil if they leave the type open.
-func kinds(schemas []object) []string {
+func kinds(schemas []mcpwire.Object) []string {
 	var found []string
 	for _, s := range schemas {
 		own := typesOf(s)
-		for _, v := range as[[]json.RawMessage](s.get("enum")) {
+		for _, v := range mcpwire.As[[]json.RawMessage](s.Get("enum")) {
 			own = append(own, kindOf(v))
 		}
-		if v := s.get("const"); v != nil {
+		if v := s.Get("const"); v != nil {
 			own = append(own, kindOf(v))
 		}
 		if slices.Contains(own, "integer") {
@@ -131,7 +133,7 @@ func (c *converter) changeKind(value json.RawMessage, s *shape) json.RawMessage 
 	switch kindOf(value) {
 	case "string":
 		var inner bytes.Buffer
-		if json.Compact(&inner, []byte(as[string](value))) != nil || s.refuses(kindOf(inner.Bytes())) {
+		if json.Compact(&inner, []byte(mcpwire.Text(value))) != nil || s.refuses(kindOf(inner.Bytes())) {
 			return value
 		}
 		if c.values += countValues(inner.Bytes()); c.values <= maxValues {
@@ -139,25 +141,25 @@ func (c *converter) changeKind(value json.RawMessage, s *shape) json.RawMessage 
 		}
 	case "number", "boolean":
 		if c.lenient && !s.refuses("string") {
-			return encode(string(value))
+			return mcpwire.Encode(string(value))
 		}
 	}
 	return value
 }
 
 func (c *converter) convertMembers(value json.RawMessage, s *shape) json.RawMessage {
-	members, _ := parseObject(value)
+	members := mcpwire.Split(value)
 	kept := members[:0]
 	for _, m := range members {
-		property := s.member(m.name)
-		meansAbsent := kindOf(m.value) == "null" && property.refuses("null")
+		property := s.member(m.Name)
+		meansAbsent := kindOf(m.Value) == "null" && property.refuses("null")
 		if c.lenient && meansAbsent {
 			continue
 		}
-		m.value = c.convert(m.value, property)
+		m.Value = c.convert(m.Value, property)
 		kept = append(kept, m)
 	}
-	return kept.raw()
+	return kept.Raw()
 }
 
 func (c *converter) convertItems(value json.RawMessage, s *shape) json.RawMessage {
@@ -165,7 +167,7 @@ func (c *converter) convertItems(value json.RawMessage, s *shape) json.RawMessag
 	if tuple == nil && rest == nil {
 		return value
 	}
-	items := as[[]json.RawMessage](value)
+	items := mcpwire.As[[]json.RawMessage](value)
 	for i := range items {
 		if i < len(tuple) {
 			items[i] = c.convert(items[i], tuple[i])
@@ -173,14 +175,14 @@ func (c *converter) convertItems(value json.RawMessage, s *shape) json.RawMessag
 			items[i] = c.convert(items[i], rest)
 		}
 	}
-	return encode(items)
+	return mcpwire.Encode(items)
 }
 
 // tupleOf returns the schemas of an array's first items, which older drafts list under items.
-func tupleOf(s object) (tuple []object) {
+func tupleOf(s mcpwire.Object) (tuple []mcpwire.Object) {
 	for _, keyword := range []string{"prefixItems", "items"} {
-		for _, raw := range as[[]json.RawMessage](s.get(keyword)) {
-			item, _ := parseObject(raw)
+		for _, raw := range mcpwire.As[[]json.RawMessage](s.Get(keyword)) {
+			item := mcpwire.Split(raw)
 			tuple = append(tuple, item)
 		}
 	}
@@ -188,19 +190,19 @@ func tupleOf(s object) (tuple []object) {
 }
 
 // alternatives returns one schema that allows each of the members with the given name, or nil.
-func alternatives(members object, name string) object {
+func alternatives(members mcpwire.Object, name string) mcpwire.Object {
 	var found []json.RawMessage
 	for _, m := range members {
-		if m.name == name {
-			found = append(found, m.value)
+		if m.Name == name {
+			found = append(found, m.Value)
 		}
 	}
 	switch len(found) {
 	case 0:
 		return nil
 	case 1:
-		s, _ := parseObject(found[0])
+		s := mcpwire.Split(found[0])
 		return s
 	}
-	return object{{"anyOf", encode(found)}}
+	return mcpwire.Object{{Name: "anyOf", Value: mcpwire.Encode(found)}}
 }

@@ -9,6 +9,8 @@ import (
 
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/santhosh-tekuri/jsonschema/v6"
+
+	"github.com/deskhost/deskhost/host/internal/mcpwire"
 )
 
 // SessionArgument is the argument, added to every tool, that names the session.
@@ -26,9 +28,9 @@ type Definition struct {
 	// InputSchema is the repaired schema, without the session argument.
 	InputSchema json.RawMessage
 
-	members     object                    // the whole MCP tool object
-	schema      object                    // InputSchema, parsed
-	declared    object                    // the schema before its repair
+	members     mcpwire.Object            // the whole MCP tool object
+	schema      mcpwire.Object            // InputSchema, parsed
+	declared    mcpwire.Object            // the schema before its repair
 	validator   func() *jsonschema.Schema // compiled at the first call; nil if only the server can check
 	ownsSession bool                      // it has a session_id of its own
 	lenient     bool
@@ -41,23 +43,23 @@ func Define(raw json.RawMessage, lenient bool) (*Definition, error) {
 	if !json.Valid(raw) {
 		return nil, errors.New("a tool is not valid JSON")
 	}
-	members, _ := parseObject(encode(raw))
+	members := mcpwire.Split(mcpwire.Encode(raw))
 	d := &Definition{
-		Name:        as[string](members.get("name")),
-		Description: as[string](members.get("description")),
+		Name:        members.Text("name"),
+		Description: members.Text("description"),
 		members:     members,
 		lenient:     lenient,
 	}
 	if d.Name == "" {
 		return nil, errors.New("a tool has no name")
 	}
-	if nesting(raw) > maxNesting {
+	if mcpwire.OutlineOf(raw).Deepest > maxNesting {
 		return nil, fmt.Errorf("tool %q is nested more than %d levels deep, which clients cannot read", d.Name, maxNesting)
 	}
-	original, ok := parseObject(rewrite(members.get("inputSchema"), modernize))
-	var rules object
+	original, ok := mcpwire.ParseObject(rewrite(members.Get("inputSchema"), modernize))
+	var rules mcpwire.Object
 	var err error
-	if given := members.get("inputSchema"); !ok && given != nil && string(given) != "null" {
+	if given := members.Get("inputSchema"); !ok && given != nil && string(given) != "null" {
 		err = errors.New("it is not an object")
 	} else if rules, err = vet(original, !lenient); err == nil {
 		d.schema, err = repair(original)
@@ -66,10 +68,10 @@ func Define(raw json.RawMessage, lenient bool) (*Definition, error) {
 		return nil, fmt.Errorf("tool %q has an unusable input schema: %w", d.Name, err)
 	}
 	d.validator = sync.OnceValue(func() *jsonschema.Schema { return newValidator(rules) })
-	d.InputSchema, d.declared = d.schema.raw(), original
-	d.ownsSession = d.schema.child("properties").get(SessionArgument) != nil
-	if output := d.members.get("outputSchema"); output != nil {
-		d.members.set("outputSchema", repairOutput(output))
+	d.InputSchema, d.declared = d.schema.Raw(), original
+	d.ownsSession = d.schema.Child("properties").Get(SessionArgument) != nil
+	if output := d.members.Get("outputSchema"); output != nil {
+		d.members.Set("outputSchema", repairOutput(output))
 	}
 	d.dropRefusedMembers()
 	return d, nil
@@ -77,32 +79,32 @@ func Define(raw json.RawMessage, lenient bool) (*Definition, error) {
 
 // dropRefusedMembers removes optional members of the wrong shape, for which a strict client would refuse the whole list.
 func (d *Definition) dropRefusedMembers() {
-	d.members = slices.DeleteFunc(d.members, func(m member) bool {
-		switch m.name {
+	d.members = slices.DeleteFunc(d.members, func(m mcpwire.Member) bool {
+		switch m.Name {
 		case "inputSchema":
 			return false
 		case "outputSchema":
-			return m.value == nil
+			return m.Value == nil
 		case "execution":
-			return as[string](object{m}.child(m.name).get("taskSupport")) == "required"
+			return mcpwire.Text(mcpwire.Object{m}.Child(m.Name).Get("taskSupport")) == "required"
 		}
-		return string(m.value) == "null" || json.Unmarshal(object{m}.raw(), new(mcp.Tool)) != nil
+		return string(m.Value) == "null" || json.Unmarshal(mcpwire.Object{m}.Raw(), new(mcp.Tool)) != nil
 	})
 }
 
 // Member returns a member of the MCP tool object, such as annotations, or nil.
-func (d *Definition) Member(name string) json.RawMessage { return d.members.get(name) }
+func (d *Definition) Member(name string) json.RawMessage { return d.members.Get(name) }
 
 // Render returns the MCP tool object for clients, under the given name and with the session argument.
 func (d *Definition) Render(name string) json.RawMessage {
 	schema := slices.Clone(d.schema)
 	if !d.ownsSession {
-		properties := schema.child("properties")
-		properties.set(SessionArgument, json.RawMessage(sessionSchema))
-		schema.set("properties", properties.raw())
+		properties := schema.Child("properties")
+		properties.Set(SessionArgument, json.RawMessage(sessionSchema))
+		schema.Set("properties", properties.Raw())
 	}
 	members := slices.Clone(d.members)
-	members.set("name", encode(name))
-	members.set("inputSchema", schema.raw())
-	return members.raw()
+	members.Set("name", mcpwire.Encode(name))
+	members.Set("inputSchema", schema.Raw())
+	return members.Raw()
 }

@@ -10,6 +10,8 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"github.com/santhosh-tekuri/jsonschema/v6/kind"
+
+	"github.com/deskhost/deskhost/host/internal/mcpwire"
 )
 
 // maxProblems bounds how many faults of one call are reported.
@@ -81,7 +83,7 @@ func describe(fault *jsonschema.ValidationError) string {
 	case *kind.Enum:
 		return "must be one of " + asJSON(k.Want, ", ")
 	case *kind.Const:
-		return "must be " + string(encode(k.Want))
+		return "must be " + string(mcpwire.Encode(k.Want))
 	case *kind.Minimum:
 		return "must be at least " + decimal(k.Want)
 	case *kind.Maximum:
@@ -158,7 +160,7 @@ func compareSteps(a, b string) int {
 func asJSON[T any](values []T, separator string) string {
 	var texts []string
 	for _, v := range values {
-		texts = append(texts, string(encode(v)))
+		texts = append(texts, string(mcpwire.Encode(v)))
 	}
 	return strings.Join(texts, separator)
 }

@@ -4,28 +4,30 @@ import (
 	"encoding/json"
 	"regexp"
 	"strings"
+
+	"github.com/deskhost/deskhost/host/internal/mcpwire"
 )
 
 // repairOutput returns an output schema in a form that clients accept, or nil if it has none.
 // The TypeScript client compiles each one as it lists the tools, and one fault loses it the whole list.
 func repairOutput(raw json.RawMessage) json.RawMessage {
-	root, _ := parseObject(rewrite(raw, func(s *object) {
+	root := mcpwire.Split(rewrite(raw, func(s *mcpwire.Object) {
 		modernize(s)
-		s.remove("id")
-		if s.get("type") == nil {
-			s.remove("nullable")
+		s.Remove("id")
+		if s.Get("type") == nil {
+			s.Remove("nullable")
 		}
-		if !fitsJavaScript(as[string](s.get("pattern"))) {
-			s.remove("pattern")
+		if !fitsJavaScript(s.Text("pattern")) {
+			s.Remove("pattern")
 		}
 	}))
-	if rules, _ := vet(root, false); rules == nil || as[string](root.get("type")) != "object" {
+	if rules, _ := vet(root, false); rules == nil || root.Text("type") != "object" {
 		return nil
 	}
-	if root.get("properties") != nil {
-		root.set("properties", spellOut(root.child("properties")).raw())
+	if root.Get("properties") != nil {
+		root.Set("properties", spellOut(root.Child("properties")).Raw())
 	}
-	return root.raw()
+	return root.Raw()
 }
 
 // patternPiece finds the escapes, classes and special groups of a regular expression.

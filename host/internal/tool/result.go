@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+
+	"github.com/deskhost/deskhost/host/internal/mcpwire"
 )
 
 // ErrAbandoned reports that a server was told to stop a call and did not confirm it.
@@ -37,6 +39,9 @@ type Image struct {
 
 // Text returns a successful result with one text block.
 func Text(text string) *Result { return &Result{Content: []Content{{Text: text}}} }
+
+// JSON returns a successful result whose first block is v as JSON text.
+func JSON(v any) *Result { return Text(string(mcpwire.Encode(v))) }
 
 // Failure returns an error result whose text is err's.
 func Failure(err error) *Result {

@@ -5,80 +5,82 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/deskhost/deskhost/host/internal/mcpwire"
 )
 
 // rewrite applies edit to the schema and to each schema inside it, innermost first.
-func rewrite(raw json.RawMessage, edit func(*object)) json.RawMessage {
-	s, ok := parseObject(raw)
+func rewrite(raw json.RawMessage, edit func(*mcpwire.Object)) json.RawMessage {
+	s, ok := mcpwire.ParseObject(raw)
 	if !ok {
 		return raw
 	}
 	for i, m := range s {
-		switch m.name {
+		switch m.Name {
 		case "properties", "patternProperties", "dependentSchemas", "dependencies", "$defs", "definitions":
-			if named, ok := parseObject(m.value); ok {
+			if named, ok := mcpwire.ParseObject(m.Value); ok {
 				for j := range named {
-					named[j].value = rewrite(named[j].value, edit)
+					named[j].Value = rewrite(named[j].Value, edit)
 				}
-				s[i].value = named.raw()
+				s[i].Value = named.Raw()
 			}
 		case "items", "prefixItems", "additionalItems", "unevaluatedItems", "contains", "additionalProperties",
 			"unevaluatedProperties", "propertyNames", "allOf", "anyOf", "oneOf", "not", "if", "then", "else":
-			if list := as[[]json.RawMessage](m.value); list != nil {
+			if list := mcpwire.As[[]json.RawMessage](m.Value); list != nil {
 				for j := range list {
 					list[j] = rewrite(list[j], edit)
 				}
-				s[i].value = encode(list)
+				s[i].Value = mcpwire.Encode(list)
 			} else {
-				s[i].value = rewrite(m.value, edit)
+				s[i].Value = rewrite(m.Value, edit)
 			}
 		}
 	}
 	edit(&s)
-	return s.raw()
+	return s.Raw()
 }
 
 // typesOf returns the schema's own `type`, as a list.
-func typesOf(s object) []string {
-	if one := as[string](s.get("type")); one != "" {
+func typesOf(s mcpwire.Object) []string {
+	if one := s.Text("type"); one != "" {
 		return []string{one}
 	}
-	return as[[]string](s.get("type"))
+	return mcpwire.As[[]string](s.Get("type"))
 }
 
 // follow returns the schema at a reference within root, such as #/$defs/point, or nil.
-func follow(root object, ref string) object {
+func follow(root mcpwire.Object, ref string) mcpwire.Object {
 	steps := strings.Split(ref, "/")
 	if steps[0] != "#" {
 		return nil
 	}
-	at := root.raw()
+	at := root.Raw()
 	for _, step := range steps[1:] {
 		step = strings.NewReplacer("~1", "/", "~0", "~").Replace(step)
-		next, _ := parseObject(at)
-		for i, item := range as[[]json.RawMessage](at) {
-			next = append(next, member{fmt.Sprint(i), item})
+		next := mcpwire.Split(at)
+		for i, item := range mcpwire.As[[]json.RawMessage](at) {
+			next = append(next, mcpwire.Member{Name: fmt.Sprint(i), Value: item})
 		}
-		at = next.get(step)
+		at = next.Get(step)
 	}
-	s, _ := parseObject(at)
+	s := mcpwire.Split(at)
 	return s
 }
 
 // branches returns the schemas that s applies to its own value through the given keywords.
-func branches(root, s object, keywords ...string) []object {
-	var found []object
+func branches(root, s mcpwire.Object, keywords ...string) []mcpwire.Object {
+	var found []mcpwire.Object
 	for _, keyword := range keywords {
-		value := s.get(keyword)
+		value := s.Get(keyword)
 		if value == nil {
 			continue
 		}
 		if keyword == "$ref" {
-			found = append(found, follow(root, as[string](value)))
+			found = append(found, follow(root, mcpwire.Text(value)))
 			continue
 		}
-		for _, raw := range append(as[[]json.RawMessage](value), value) {
-			if branch, ok := parseObject(raw); ok {
+		for _, raw := range append(mcpwire.As[[]json.RawMessage](value), value) {
+			if branch, ok := mcpwire.ParseObject(raw); ok {
 				found = append(found, branch)
 			}
 		}
@@ -87,13 +89,13 @@ func branches(root, s object, keywords ...string) []object {
 }
 
 // endless reports whether applying s to a value never comes to an end, or to none that we would wait for.
-func endless(root, s object, budget *int) bool {
+func endless(root, s mcpwire.Object, budget *int) bool {
 	if *budget--; *budget < 0 {
 		return true
 	}
 	next := branches(root, s, "$ref", "allOf", "anyOf", "oneOf", "not", "if", "then", "else")
-	for _, m := range s.child("dependentSchemas") {
-		next = append(next, branches(root, object{m}, m.name)...)
+	for _, m := range s.Child("dependentSchemas") {
+		next = append(next, branches(root, mcpwire.Object{m}, m.Name)...)
 	}
-	return slices.ContainsFunc(next, func(b object) bool { return endless(root, b, budget) })
+	return slices.ContainsFunc(next, func(b mcpwire.Object) bool { return endless(root, b, budget) })
 }

@@ -9,15 +9,17 @@ import (
 	"slices"
 
 	"github.com/google/jsonschema-go/jsonschema"
+
+	"github.com/deskhost/deskhost/host/internal/mcpwire"
 )
 
 // vet fails for a schema that no client could use. Otherwise it returns the rules that the host may
 // enforce, or nil for a sound schema that we cannot vouch for, which its own server then checks.
 // With defaults, the server is trusted to fill in a required member that has one.
-func vet(root object, defaults bool) (rules object, err error) {
+func vet(root mcpwire.Object, defaults bool) (rules mcpwire.Object, err error) {
 	var fault error
 	var dynamic, unfollowed, loosened, negating bool
-	text := rewrite(root.raw(), func(s *object) {
+	text := rewrite(root.Raw(), func(s *mcpwire.Object) {
 		if loosen(s) {
 			loosened = true
 		}
@@ -31,9 +33,9 @@ func vet(root object, defaults bool) (rules object, err error) {
 				fault = fmt.Errorf("%q is not a JSON type", t)
 			}
 		}
-		if ref := s.get("$ref"); ref != nil {
+		if ref := s.Get("$ref"); ref != nil {
 			budget := 1000
-			if follow(root, as[string](ref)) == nil {
+			if follow(root, mcpwire.Text(ref)) == nil {
 				unfollowed = true
 			} else if fault == nil && endless(root, *s, &budget) {
 				fault = errors.New("its references run in a circle")
@@ -59,53 +61,53 @@ func vet(root object, defaults bool) (rules object, err error) {
 	case loosened && negating: // under a negation, a looser part makes a stricter whole
 		return nil, nil
 	}
-	rules, _ = parseObject(text)
+	rules = mcpwire.Split(text)
 	return rules, nil
 }
 
-func hasAny(s object, keywords ...string) bool {
-	return slices.ContainsFunc(keywords, func(keyword string) bool { return s.get(keyword) != nil })
+func hasAny(s mcpwire.Object, keywords ...string) bool {
+	return slices.ContainsFunc(keywords, func(keyword string) bool { return s.Get(keyword) != nil })
 }
 
 // dropRequiredWithDefault makes the members optional that have a default, and reports whether there were any.
 // Zod lists such members as required, though its servers take a call without them.
-func dropRequiredWithDefault(root object, s *object) bool {
-	required := as[[]string](s.get("required"))
+func dropRequiredWithDefault(root mcpwire.Object, s *mcpwire.Object) bool {
+	required := mcpwire.As[[]string](s.Get("required"))
 	if len(required) == 0 {
 		return false
 	}
-	properties := s.child("properties")
+	properties := s.Child("properties")
 	kept := slices.DeleteFunc(required, func(name string) bool {
-		property := properties.child(name)
-		target := follow(root, as[string](property.get("$ref")))
+		property := properties.Child(name)
+		target := follow(root, property.Text("$ref"))
 		return hasAny(property, "default") || hasAny(target, "default")
 	})
-	s.set("required", encode(kept))
+	s.Set("required", mcpwire.Encode(kept))
 	return len(kept) < len(required)
 }
 
 // loosen takes out the rules by which the validator would refuse what the server accepts, and reports whether it did.
-func loosen(s *object) bool {
+func loosen(s *mcpwire.Object) bool {
 	before := len(*s)
 	// JSON Schema's expressions are JavaScript's, and Go lacks some of them.
-	if _, err := regexp.Compile(as[string](s.get("pattern"))); err != nil {
-		s.remove("pattern")
+	if _, err := regexp.Compile(s.Text("pattern")); err != nil {
+		s.Remove("pattern")
 	}
 	// In floating point, 0.07 is no multiple of 0.01.
-	if step := as[float64](s.get("multipleOf")); step != math.Trunc(step) {
-		s.remove("multipleOf")
+	if step := mcpwire.As[float64](s.Get("multipleOf")); step != math.Trunc(step) {
+		s.Remove("multipleOf")
 	}
 	for _, keyword := range []string{"maxLength", "maxItems", "maxProperties"} {
-		if as[float64](s.get(keyword)) > math.MaxInt32 {
-			s.remove(keyword)
+		if mcpwire.As[float64](s.Get(keyword)) > math.MaxInt32 {
+			s.Remove(keyword)
 		}
 	}
 	loosened := len(*s) < before
 	// OpenAPI's way to allow null.
-	if types := typesOf(*s); as[bool](s.get("nullable")) && types != nil && !slices.Contains(types, "null") {
-		s.set("type", encode(append(types, "null")))
-		if values := as[[]json.RawMessage](s.get("enum")); values != nil {
-			s.set("enum", encode(append(values, json.RawMessage("null"))))
+	if types := typesOf(*s); mcpwire.As[bool](s.Get("nullable")) && types != nil && !slices.Contains(types, "null") {
+		s.Set("type", mcpwire.Encode(append(types, "null")))
+		if values := mcpwire.As[[]json.RawMessage](s.Get("enum")); values != nil {
+			s.Set("enum", mcpwire.Encode(append(values, json.RawMessage("null"))))
 		}
 	}
 	return loosened
