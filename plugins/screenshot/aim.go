@@ -6,8 +6,8 @@ import (
 	"image"
 	"slices"
 
-	"github.com/deskhost/deskhost/plugins/internal/linux/capture"
-	"github.com/deskhost/deskhost/plugins/internal/linux/x11"
+	"github.com/deskhost/deskhost/plugins/internal/desk"
+	"github.com/deskhost/deskhost/plugins/internal/shot"
 )
 
 // The values of region.
@@ -18,12 +18,12 @@ const (
 
 // aim works out the area that the arguments ask for. For a window it also
 // returns a sentence on what the picture shows.
-func aim(conn *x11.Conn, in args) (r capture.Request, subject string, err error) {
-	view, err := conn.View()
+func aim(b *desk.Backend, in args) (r shot.Request, subject string, err error) {
+	view, err := b.Screen.View()
 	if err != nil {
 		return r, "", err
 	}
-	r = capture.Request{View: view, Area: image.Rectangle{Max: view.Size}, Format: in.Format, Quality: in.Quality}
+	r = shot.Request{View: view, Area: image.Rectangle{Max: view.Size}, Format: in.Format, Quality: in.Quality}
 	ofWindow := in.Window != "" || in.Region == activeWindow
 	switch {
 	case in.Rect != nil && ofWindow:
@@ -32,7 +32,7 @@ func aim(conn *x11.Conn, in args) (r capture.Request, subject string, err error)
 		r.Zoom = true
 		r.Area, err = zoomArea(*in.Rect, view.Size)
 	case ofWindow:
-		r.Area, subject, err = windowArea(conn, view, in.Window)
+		r.Area, subject, err = windowArea(b, view, in.Window)
 	}
 	return r, subject, err
 }
@@ -51,12 +51,12 @@ func zoomArea(rect [4]int, view image.Point) (image.Rectangle, error) {
 
 // windowArea does not raise the window, because this plugin only observes. It
 // says what lies over it instead.
-func windowArea(conn *x11.Conn, view x11.View, query string) (image.Rectangle, string, error) {
-	windows, err := conn.Windows()
+func windowArea(b *desk.Backend, view desk.View, query string) (image.Rectangle, string, error) {
+	windows, err := b.Windows.List()
 	if err != nil {
 		return image.Rectangle{}, "", err
 	}
-	w, err := x11.Pick(windows, query)
+	w, err := desk.Pick(windows, query)
 	if err != nil {
 		return image.Rectangle{}, "", err
 	}
@@ -71,7 +71,7 @@ func windowArea(conn *x11.Conn, view x11.View, query string) (image.Rectangle, s
 	if shown != w.Bounds {
 		subject += " Part of it is off the screen."
 	}
-	above := windows[slices.IndexFunc(windows, func(other x11.Window) bool { return other.ID == w.ID })+1:]
+	above := windows[slices.IndexFunc(windows, func(other desk.Window) bool { return other.ID == w.ID })+1:]
 	for _, other := range slices.Backward(above) {
 		if other.Visible && other.Bounds.Overlaps(shown) {
 			subject += fmt.Sprintf(" Window %s covers it, wholly or in part; raise it with manage_window, op focus.", other)

@@ -5,7 +5,7 @@ import (
 	"image"
 	"sync"
 
-	"github.com/deskhost/deskhost/plugins/internal/linux/capture"
+	"github.com/deskhost/deskhost/plugins/internal/shot"
 	"github.com/deskhost/deskhost/sdk"
 )
 
@@ -18,22 +18,22 @@ const maxRemembered = 1024
 type history struct {
 	mu   sync.Mutex
 	seed maphash.Seed
-	last map[sight]uint64
+	last map[historyKey]uint64
 }
 
-type sight struct {
+type historyKey struct {
 	caller sdk.Caller
 	area   image.Rectangle
 }
 
-// record notes that caller gets shot, and reports whether it had just that before.
-func (h *history) record(caller sdk.Caller, shot capture.Shot) (repeated bool) {
+// record notes that caller gets picture, and reports whether it had just that before.
+func (h *history) record(caller sdk.Caller, picture shot.Shot) (repeated bool) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.last == nil || len(h.last) >= maxRemembered {
-		h.seed, h.last = maphash.MakeSeed(), map[sight]uint64{}
+		h.seed, h.last = maphash.MakeSeed(), map[historyKey]uint64{}
 	}
-	key, sum := sight{caller, shot.Area}, maphash.Bytes(h.seed, shot.Data)
+	key, sum := historyKey{caller, picture.Area}, maphash.Bytes(h.seed, picture.Data)
 	before, known := h.last[key]
 	h.last[key] = sum
 	return known && before == sum

@@ -7,8 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/deskhost/deskhost/plugins/internal/linux/capture"
-	"github.com/deskhost/deskhost/plugins/internal/linux/x11"
+	"github.com/deskhost/deskhost/plugins/internal/desk"
 	"github.com/deskhost/deskhost/plugins/internal/pixels"
 	"github.com/deskhost/deskhost/plugins/internal/strips"
 	"github.com/deskhost/deskhost/sdk"
@@ -39,45 +38,46 @@ type frame struct {
 	Title   string   `json:"title"` // of the active window
 }
 
-// An eye serves any number of watchers. It keeps nothing about them: each brings what it has seen.
-type eye struct {
-	display x11.Display
-	screen  *capture.Screen
-	clicks  clickLog
+// A click is the press of a button, in the screen's pixels.
+type click struct {
+	X      int `json:"x"`
+	Y      int `json:"y"`
+	Button int `json:"button"`
+}
+
+// A framer serves any number of watchers. It keeps nothing about them: each brings what it has seen.
+type framer struct {
+	desktop *desk.Backend
 
 	mu      sync.Mutex // guards the rest
 	encoder *strips.Encoder
 	forget  *time.Timer
 }
 
-func newEye() *eye {
-	e := &eye{}
-	e.screen = capture.New(&e.display)
-	return e
-}
-
-func (e *eye) frame(ctx context.Context, in frameArgs) (sdk.Result, error) {
-	conn, err := e.display.Conn()
+func (fr *framer) frame(ctx context.Context, in frameArgs) (sdk.Result, error) {
+	drawing, err := fr.desktop.Screen.WatchDrawing()
 	if err != nil {
 		return sdk.Result{}, err
 	}
-	seen := parseSight(in.Seen)
-	e.clicks.follow(conn)
-	drawing := conn.WatchDrawing()
 	defer drawing.Close()
+	seen := parseDigest(in.Seen)
+	log := fr.desktop.Input.Clicks()
 	for {
 		drawing.Rearm()
-		clicks, count, clicked := e.clicks.since(seen.clicks)
+		clicks, count, clicked := log.Since(seen.clicks)
 		if in.Width != 0 || seen.cells == nil {
 			clicks = nil
 		}
-		now, f, images, err := e.look(ctx, conn, seen, in.Width)
-		if err != nil && !errors.Is(err, capture.ErrResized) {
+		now, f, images, err := fr.look(ctx, seen, in.Width)
+		if err != nil && !errors.Is(err, desk.ErrResized) {
 			return sdk.Result{}, err
 		}
 		if err == nil && (len(images) > 0 || len(clicks) > 0 || now.title != seen.title) {
 			now.clicks = count
-			f.Seen, f.Clicks = now.String(), clicks
+			f.Seen = now.String()
+			for _, c := range clicks {
+				f.Clicks = append(f.Clicks, click{c.At.X, c.At.Y, int(c.Button)})
+			}
 			return sdk.Result{Structured: f, Images: images}, nil
 		}
 		select {
@@ -90,8 +90,8 @@ func (e *eye) frame(ctx context.Context, in frameArgs) (sdk.Result, error) {
 		select {
 		case <-drawing.Drawn():
 		case <-clicked:
-		case <-conn.Done():
-			return sdk.Result{}, conn.Err()
+		case <-drawing.Done():
+			return sdk.Result{}, drawing.Err()
 		case <-ctx.Done():
 			return sdk.Result{}, context.Cause(ctx)
 		}
@@ -99,12 +99,12 @@ func (e *eye) frame(ctx context.Context, in frameArgs) (sdk.Result, error) {
 }
 
 // look reads the screen, and encodes what differs from seen.
-func (e *eye) look(ctx context.Context, conn *x11.Conn, seen sight, width int) (now sight, f frame, images []sdk.Image, err error) {
-	view, err := conn.View()
+func (fr *framer) look(ctx context.Context, seen digest, width int) (now digest, f frame, images []sdk.Image, err error) {
+	view, err := fr.desktop.Screen.View()
 	if err != nil {
 		return now, f, nil, err
 	}
-	if w, ok, _ := conn.ActiveWindow(); ok { // one that closes meanwhile has no title
+	if w, ok, _ := fr.desktop.Windows.Active(); ok { // one that closes meanwhile has no title
 		title := []rune(w.Title)
 		f.Title = string(title[:min(len(title), maxTitle)])
 	}
@@ -113,8 +113,8 @@ func (e *eye) look(ctx context.Context, conn *x11.Conn, seen sight, width int) (
 		size = image.Pt(width, max(1, size.Y*width/size.X))
 	}
 	f.Size = [2]int{size.X, size.Y}
-	err = e.screen.Grab(ctx, image.Rectangle{Max: view.Screen}, func(screen pixels.Frame) error {
-		now = sightOf(screen, f.Title)
+	err = fr.desktop.Screen.Grab(ctx, image.Rectangle{Max: view.Screen}, func(screen pixels.Frame) error {
+		now = digestOf(screen, f.Title)
 		areas := now.changedSince(seen)
 		if width != 0 && len(areas) > 0 {
 			areas = []image.Rectangle{{Max: screen.Size}}
@@ -124,7 +124,7 @@ func (e *eye) look(ctx context.Context, conn *x11.Conn, seen sight, width int) (
 			if width != 0 {
 				to = size
 			}
-			patch, err := e.encode(crop(screen, area), to)
+			patch, err := fr.encode(crop(screen, area), to)
 			if err != nil {
 				return err
 			}
@@ -136,23 +136,23 @@ func (e *eye) look(ctx context.Context, conn *x11.Conn, seen sight, width int) (
 }
 
 // encode keeps text exact, and gives photographs and video to JPEG.
-func (e *eye) encode(f pixels.Frame, size image.Point) (sdk.Image, error) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	if e.encoder == nil {
-		e.encoder = new(strips.Encoder)
-		e.forget = time.AfterFunc(encoderLife, func() {
-			e.mu.Lock()
-			defer e.mu.Unlock()
-			e.encoder = nil
+func (fr *framer) encode(f pixels.Frame, size image.Point) (sdk.Image, error) {
+	fr.mu.Lock()
+	defer fr.mu.Unlock()
+	if fr.encoder == nil {
+		fr.encoder = new(strips.Encoder)
+		fr.forget = time.AfterFunc(encoderLife, func() {
+			fr.mu.Lock()
+			defer fr.mu.Unlock()
+			fr.encoder = nil
 		})
 	}
-	e.forget.Reset(encoderLife)
-	data, err := e.encoder.PNG(f, size, min(maxPatch, 8<<10+size.X*size.Y/2))
+	fr.forget.Reset(encoderLife)
+	data, err := fr.encoder.PNG(f, size, min(maxPatch, 8<<10+size.X*size.Y/2))
 	if !errors.Is(err, strips.ErrTooLarge) {
 		return sdk.Image{MIME: "image/png", Data: data}, err
 	}
-	data, err = e.encoder.JPEG(f, size, jpegQuality, maxPatch)
+	data, err = fr.encoder.JPEG(f, size, jpegQuality, maxPatch)
 	return sdk.Image{MIME: "image/jpeg", Data: data}, err
 }
 

@@ -4,16 +4,20 @@ import (
 	"context"
 	"errors"
 	"image"
-	"sync"
+	"strings"
+	"time"
 
-	"github.com/deskhost/deskhost/plugins/internal/linux/clipboard"
-	"github.com/deskhost/deskhost/plugins/internal/linux/keyboard"
-	"github.com/deskhost/deskhost/plugins/internal/linux/pointer"
-	"github.com/deskhost/deskhost/plugins/internal/linux/turn"
-	"github.com/deskhost/deskhost/plugins/internal/linux/x11"
+	"github.com/deskhost/deskhost/plugins/internal/act"
+	"github.com/deskhost/deskhost/plugins/internal/desk"
 )
 
-const maxNotches = 30 // of one wheel event
+const (
+	maxNotches = 30 // of one wheel event
+	// typedText is the length up to which a line goes as keys, which every field takes.
+	typedText = 400
+	// pasteLimit is how long an application may take to ask for the text.
+	pasteLimit = 5 * time.Second
+)
 
 // An event is one thing that a person did. No error quotes it, since it may be part of a password.
 type event struct {
@@ -31,125 +35,100 @@ type inputArgs struct {
 	Events []event `json:"events"`
 }
 
-type hands struct {
-	display            x11.Display
-	clipboard, primary *clipboard.Board
-
-	mu   sync.Mutex // held through a call
-	seat *seat
-}
-
-// A seat is the keyboard and the pointer of one connection.
-type seat struct {
-	x       *x11.Conn
-	turn    *turn.Lock
-	keys    *keyboard.Keyboard
-	pointer *pointer.Pointer
-	clicks  int // presses that the window manager may not have passed on yet
-}
-
-func newHands() *hands {
-	h := &hands{}
-	h.clipboard, h.primary = clipboard.New(&h.display, clipboard.Clipboard), clipboard.New(&h.display, clipboard.Primary)
-	return h
-}
-
-func (h *hands) connect() error {
-	conn, err := h.display.Conn()
-	if err != nil || h.seat != nil && h.seat.x == conn {
-		return err
-	}
-	keys, errKeys := keyboard.New(conn)
-	p, errPointer := pointer.New(conn)
-	if err := errors.Join(errKeys, errPointer); err != nil {
-		return conn.Explain(err)
-	}
-	h.seat = &seat{x: conn, turn: turn.New(conn), keys: keys, pointer: p}
-	return nil
-}
+// A relay passes a person's events on to a desktop.
+type relay struct{ desktop *desk.Backend }
 
 // input goes on after an event that fails, since a later one may be a release. It returns the first error.
-func (h *hands) input(ctx context.Context, in inputArgs) (string, error) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if err := h.connect(); err != nil {
+func (r relay) input(ctx context.Context, in inputArgs) (string, error) {
+	unlock, err := r.desktop.Input.Lock(ctx)
+	if err != nil {
 		return "", err
 	}
-	release, err := h.seat.turn.Take(ctx)
-	if err != nil {
-		return "", h.seat.x.Explain(err)
-	}
-	defer release()
+	defer unlock()
 	var first error
 	for _, e := range in.Events {
 		if ctx.Err() != nil {
 			return "", context.Cause(ctx)
 		}
-		if err := h.relay(ctx, e); first == nil {
-			first = h.seat.x.Explain(err)
+		if err := r.send(ctx, e); first == nil {
+			first = err
 		}
 	}
 	return "Relayed.", first
 }
 
-func (h *hands) relay(ctx context.Context, e event) error {
-	s := h.seat
-	const far = 1<<15 - 1 // the server brings a position back onto the screen
+func (r relay) send(ctx context.Context, e event) error {
+	input := r.desktop.Input
+	const far = 1<<15 - 1 // the desktop brings a position back onto the screen
 	at := image.Pt(min(max(e.X, 0), far), min(max(e.Y, 0), far))
 	switch e.Type {
 	case "move":
-		return s.pointer.Move(at)
+		return input.Move(at)
 	case "down", "up":
-		return s.button(at, e.Button, e.Type == "down")
+		return r.button(at, e.Button, e.Type == "down")
 	case "wheel":
-		return s.pointer.Wheel(at, min(max(e.DX, -maxNotches), maxNotches), min(max(e.DY, -maxNotches), maxNotches))
+		return input.Wheel(at, min(max(e.DX, -maxNotches), maxNotches), min(max(e.DY, -maxNotches), maxNotches))
 	case "release":
-		return errors.Join(s.pointer.ReleaseAll(), s.keys.ReleaseAll())
-	}
-	if err := s.deliver(ctx); err != nil {
-		return err
-	}
-	switch e.Type {
+		return input.ReleaseAll()
 	case "keydown", "keyup":
-		sym, err := keyboard.Lookup(e.Key)
+		key, err := desk.LookupKey(e.Key)
 		if err != nil {
 			return errors.New("the desktop has no such key")
 		}
 		if e.Type == "keyup" {
-			return s.keys.Up(sym)
+			return input.KeyUp(ctx, key)
 		}
-		return s.keys.Down(sym)
+		return input.KeyDown(ctx, key)
 	case "text", "paste":
-		return h.enter(ctx, e.Text)
+		return r.enter(ctx, e.Text)
 	}
 	return errors.New("unknown type of event")
 }
 
-func (s *seat) button(at image.Point, number int, down bool) error {
-	if number < int(pointer.Left) || number > int(pointer.Forward) {
+func (r relay) button(at image.Point, number int, down bool) error {
+	if number < int(desk.Left) || number > int(desk.Forward) {
 		return errors.New("the desktop has no such button")
 	}
-	if err := s.pointer.Move(at); err != nil {
+	if err := r.desktop.Input.Move(at); err != nil {
 		return err
 	}
-	if !down {
-		return s.pointer.Up(pointer.Button(number))
+	if down {
+		return r.desktop.Input.ButtonDown(desk.Button(number))
 	}
-	s.clicks++
-	return s.pointer.Down(pointer.Button(number))
+	return r.desktop.Input.ButtonUp(desk.Button(number))
 }
 
-// deliver keeps keys from overtaking a click, which a window manager holds up while it moves the focus.
-func (s *seat) deliver(ctx context.Context) error {
-	if s.clicks == 0 {
-		return nil
+// enter puts text at the focus and leaves it on no clipboard, where an agent could read it afterwards.
+func (r relay) enter(ctx context.Context, text string) error {
+	text, err := desk.NormalizeText(text)
+	if err != nil || text == "" {
+		return err
 	}
-	rounds := min(s.clicks, 3) + 1
-	s.clicks = 0
-	for range rounds {
-		if err := s.x.SyncManager(ctx); err != nil {
-			return err
-		}
+	onLayout, err := r.desktop.Input.OnLayout(text)
+	if err != nil {
+		return err
 	}
-	return nil
+	if !onLayout || len(text) > typedText || strings.ContainsAny(text, "\t\n") {
+		return r.paste(ctx, text)
+	}
+	_, err = r.desktop.Input.Type(ctx, desk.Window{}, text)
+	return err
+}
+
+func (r relay) paste(ctx context.Context, text string) error {
+	if err := r.desktop.Input.Flush(ctx); err != nil {
+		return err
+	}
+	window, ok, err := r.desktop.Windows.Active()
+	if err != nil {
+		return err
+	} else if !ok {
+		return errors.New("nothing was pasted, since no window has the keyboard; click on one first")
+	}
+	terminal := !window.CanPing || strings.Contains(strings.ToLower(window.App), "term")
+	err = act.Paste(ctx, r.desktop, act.PasteRequest{Text: text, Window: window, Terminal: terminal, Limit: pasteLimit})
+	if errors.Is(err, act.ErrNotPasted) {
+		return errors.New("the application did not take the paste; click into a field, and try again")
+	}
+	return err
 }

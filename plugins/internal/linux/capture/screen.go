@@ -1,5 +1,4 @@
-// Package capture takes screenshots: it reads the screen, through shared
-// memory where it can, and encodes it to a size that MCP clients accept.
+// Package capture reads an X11 screen's pixels, through shared memory where it can.
 package capture
 
 import (
@@ -7,14 +6,13 @@ import (
 	"errors"
 	"image"
 	"runtime/debug"
-	"sync/atomic"
 	"time"
 
 	"github.com/jezek/xgb/xproto"
 
+	"github.com/deskhost/deskhost/plugins/internal/desk"
 	"github.com/deskhost/deskhost/plugins/internal/linux/x11"
 	"github.com/deskhost/deskhost/plugins/internal/pixels"
-	"github.com/deskhost/deskhost/plugins/internal/strips"
 )
 
 // idleDelay is how long an unused Screen keeps its buffers. Making them again
@@ -23,30 +21,43 @@ const idleDelay = 20 * time.Second
 
 // Screen reads one display. It is safe for concurrent use; calls take turns.
 type Screen struct {
-	display   *x11.Display
-	stopAhead atomic.Pointer[context.CancelFunc]
+	display *x11.Display
 
-	turn     chan struct{} // held while the fields below are in use
+	busy     chan struct{} // held while the fields below are in use
 	segment  *segment      // nil until used
 	unshared *x11.Conn     // a connection on which shared memory has failed
-	encoder  *strips.Encoder
 	idle     *time.Timer
 }
 
 // New returns a Screen that has not yet connected.
 func New(display *x11.Display) *Screen {
-	return &Screen{display: display, turn: make(chan struct{}, 1)}
+	return &Screen{display: display, busy: make(chan struct{}, 1)}
 }
 
-// Conn returns the display's present connection.
-func (s *Screen) Conn() (*x11.Conn, error) { return s.display.Conn() }
+// View reads the screen's present size.
+func (s *Screen) View() (desk.View, error) {
+	c, err := s.display.Conn()
+	if err != nil {
+		return desk.View{}, err
+	}
+	return c.View()
+}
+
+// WatchDrawing watches the whole screen, until the watch is closed.
+func (s *Screen) WatchDrawing() (desk.Drawing, error) {
+	c, err := s.display.Conn()
+	if err != nil {
+		return nil, err
+	}
+	return c.WatchDrawing(), nil
+}
 
 // Grab reads an area, in screen pixels. The frame is valid until use returns.
 func (s *Screen) Grab(ctx context.Context, area image.Rectangle, use func(pixels.Frame) error) error {
-	if err := s.takeTurn(ctx); err != nil {
+	if err := s.lock(ctx); err != nil {
 		return err
 	}
-	defer s.endTurn()
+	defer s.unlock()
 	if s.idle == nil {
 		s.idle = time.AfterFunc(idleDelay, func() {
 			s.Release()
@@ -57,18 +68,17 @@ func (s *Screen) Grab(ctx context.Context, area image.Rectangle, use func(pixels
 	return s.grab(area, use)
 }
 
-func (s *Screen) takeTurn(ctx context.Context) error {
+func (s *Screen) lock(ctx context.Context) error {
 	select {
-	case s.turn <- struct{}{}:
+	case s.busy <- struct{}{}:
 		return nil
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}
 }
 
-func (s *Screen) endTurn() { <-s.turn }
+func (s *Screen) unlock() { <-s.busy }
 
-// grab is Grab for a caller who has the turn. It does not count as a use.
 func (s *Screen) grab(area image.Rectangle, use func(pixels.Frame) error) error {
 	c, err := s.display.Conn()
 	if err != nil {
@@ -80,15 +90,12 @@ func (s *Screen) grab(area image.Rectangle, use func(pixels.Frame) error) error 
 	}
 	raw, err := s.read(c, area, layout.stride(area.Dx())*area.Dy())
 	if errors.As(err, new(xproto.MatchError)) {
-		return ErrResized
+		return desk.ErrResized
 	} else if err != nil {
 		return c.Explain(err)
 	}
 	return use(layout.frame(raw, area.Size()))
 }
-
-// ErrResized means that the area to read is no longer on the screen.
-var ErrResized = errors.New("the screen has just changed its size; try again")
 
 const allPlanes = 1<<32 - 1
 
@@ -114,19 +121,16 @@ func (s *Screen) read(c *x11.Conn, area image.Rectangle, size int) ([]byte, erro
 	return reply.Data, nil
 }
 
-// Release frees the buffers and caches, as happens by itself when s is idle.
+// Release frees the shared memory, as happens by itself when s is idle.
 // s remains usable.
 func (s *Screen) Release() {
-	if stop := s.stopAhead.Load(); stop != nil {
-		(*stop)()
-	}
-	s.turn <- struct{}{}
-	defer s.endTurn()
+	s.busy <- struct{}{}
+	defer s.unlock()
 	if s.segment != nil {
 		s.segment.close()
 	}
 	if s.idle != nil {
 		s.idle.Stop()
 	}
-	s.segment, s.encoder = nil, nil
+	s.segment = nil
 }

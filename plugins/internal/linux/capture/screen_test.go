@@ -7,6 +7,10 @@ import (
 	"os"
 	"testing"
 
+	"github.com/deskhost/deskhost/plugins/internal/linux/capture"
+	"github.com/deskhost/deskhost/plugins/internal/linux/x11"
+	"github.com/deskhost/deskhost/plugins/internal/shot"
+
 	"github.com/deskhost/deskhost/internal/poll"
 	"github.com/deskhost/deskhost/plugins/internal/desktest"
 )
@@ -24,14 +28,16 @@ func TestReleaseFreesSharedMemoryOnBothSides(t *testing.T) {
 		}
 		return n
 	}
-	screen := newScreen(t)
+	display := new(x11.Display)
+	t.Cleanup(display.Close)
+	screen := capture.New(display)
 	var first []byte
 	for range 2 {
-		shot, err := screen.Screenshot(t.Context())
-		if err != nil || mappings() != 2 || first != nil && !bytes.Equal(shot.Data, first) {
-			t.Fatalf("%d bytes after %d, through %d mappings: %v", len(shot.Data), len(first), mappings(), err)
+		picture, err := shot.New(screen).Screenshot(t.Context())
+		if err != nil || mappings() != 2 || first != nil && !bytes.Equal(picture.Data, first) {
+			t.Fatalf("%d bytes after %d, through %d mappings: %v", len(picture.Data), len(first), mappings(), err)
 		}
-		first = shot.Data
+		first = picture.Data
 		screen.Release()
 		poll.Until(t, "the mappings to go", func() bool { return mappings() == 0 })
 	}

@@ -41,13 +41,13 @@ type Board struct {
 	display   *x11.Display
 	selection Selection
 
-	turn  chan struct{} // held while the selection is being taken or given up
-	offer *Offer        // the last one made; guarded by turn
+	busy  chan struct{} // held while the selection is being taken or given up
+	offer *Offer        // the last one made; guarded by busy
 }
 
 // New returns a Board that has not yet connected.
 func New(display *x11.Display, selection Selection) *Board {
-	return &Board{display: display, selection: selection, turn: make(chan struct{}, 1)}
+	return &Board{display: display, selection: selection, busy: make(chan struct{}, 1)}
 }
 
 // content is a selection's data in one form.
@@ -119,10 +119,10 @@ func (b *Board) SetText(ctx context.Context, text string) (*Offer, error) {
 			add("text/plain", "text/plain", utf8)
 		}
 	}
-	if err := b.takeTurn(ctx); err != nil {
+	if err := b.lock(ctx); err != nil {
 		return nil, err
 	}
-	defer func() { <-b.turn }()
+	defer func() { <-b.busy }()
 	return b.own(ctx, c, contents)
 }
 
@@ -151,10 +151,10 @@ func (b *Board) Save(ctx context.Context) (*Saved, error) {
 // empty again. If another program has taken the selection since, that is newer,
 // and stays.
 func (b *Board) Restore(ctx context.Context, saved *Saved) error {
-	if err := b.takeTurn(ctx); err != nil {
+	if err := b.lock(ctx); err != nil {
 		return err
 	}
-	defer func() { <-b.turn }()
+	defer func() { <-b.busy }()
 	if b.offer == nil {
 		return nil
 	}
@@ -175,16 +175,16 @@ func (b *Board) Restore(ctx context.Context, saved *Saved) error {
 	return err
 }
 
-func (b *Board) takeTurn(ctx context.Context) error {
+func (b *Board) lock(ctx context.Context) error {
 	select {
-	case b.turn <- struct{}{}:
+	case b.busy <- struct{}{}:
 		return nil
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}
 }
 
-// own needs the turn.
+// own needs the lock.
 func (b *Board) own(ctx context.Context, c *x11.Conn, contents map[xproto.Atom]content) (*Offer, error) {
 	offer, err := newOffer(ctx, c, b.selection, contents)
 	if err != nil {

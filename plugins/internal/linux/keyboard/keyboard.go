@@ -13,6 +13,7 @@ import (
 	"github.com/jezek/xgb/xproto"
 	"github.com/jezek/xgb/xtest"
 
+	"github.com/deskhost/deskhost/plugins/internal/desk"
 	"github.com/deskhost/deskhost/plugins/internal/linux/x11"
 )
 
@@ -29,15 +30,15 @@ var ErrOffLayout = errors.New("the keyboard layout has no key for it, and this w
 const paceEvery = 256
 
 // A Keyboard is one display's keyboard. It is not safe for concurrent use:
-// callers take turns (see package turn).
+// callers hold the input lock.
 type Keyboard struct {
 	conn     *xgb.Conn
 	root     xproto.Window
 	xkb      xkb
 	loanAtom xproto.Atom
 
-	down map[Keysym]xproto.Keycode // by Down
-	lent []Keysym                  // by Down, oldest first
+	down map[desk.Key]xproto.Keycode // by Down
+	lent []desk.Key                  // by Down, oldest first
 }
 
 // New returns the keyboard of a display.
@@ -49,22 +50,22 @@ func New(c *x11.Conn) (*Keyboard, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Keyboard{conn: c.X, root: c.Root, xkb: x, loanAtom: c.Atom(loanProperty), down: map[Keysym]xproto.Keycode{}}, nil
+	return &Keyboard{conn: c.X, root: c.Root, xkb: x, loanAtom: c.Atom(loanProperty), down: map[desk.Key]xproto.Keycode{}}, nil
 }
 
-// Type types text that Normalize has passed, and returns how many characters
+// Type types text that desk.NormalizeText has passed, and returns how many characters
 // were sent. Those that are on no key need a barrier; otherwise it may be nil.
 func (k *Keyboard) Type(ctx context.Context, text string, barrier Barrier) (int, error) {
-	chords := make([]Chord, 0, len(text))
+	chords := make([]desk.Chord, 0, len(text))
 	for _, r := range text {
-		chords = append(chords, Chord{ForRune(r)})
+		chords = append(chords, desk.Chord{desk.KeyForRune(r)})
 	}
 	return k.Press(ctx, chords, barrier)
 }
 
 // Press presses and releases each chord, and returns how many were sent.
 // When it returns the server has taken them, and no key is left down.
-func (k *Keyboard) Press(ctx context.Context, chords []Chord, barrier Barrier) (sent int, err error) {
+func (k *Keyboard) Press(ctx context.Context, chords []desk.Chord, barrier Barrier) (sent int, err error) {
 	s, err := k.read()
 	if err != nil {
 		return 0, err
@@ -103,7 +104,7 @@ func (k *Keyboard) Press(ctx context.Context, chords []Chord, barrier Barrier) (
 }
 
 // Hold runs do with modifiers held down.
-func (k *Keyboard) Hold(modifiers Chord, do func() error) error {
+func (k *Keyboard) Hold(modifiers desk.Chord, do func() error) error {
 	if len(modifiers) == 0 {
 		return do()
 	}
@@ -111,7 +112,7 @@ func (k *Keyboard) Hold(modifiers Chord, do func() error) error {
 	if err != nil {
 		return err
 	}
-	if s.lacks([]Chord{modifiers}) {
+	if s.lacks([]desk.Chord{modifiers}) {
 		return errors.New("the keyboard layout lacks one of these modifiers")
 	}
 	for _, sym := range modifiers {
@@ -125,17 +126,17 @@ func (k *Keyboard) Hold(modifiers Chord, do func() error) error {
 }
 
 // A Layout tells which symbols have a key.
-type Layout struct{ strokes map[Keysym]stroke }
+type Layout struct{ strokes map[desk.Key]stroke }
 
 // Has reports whether sym can be pressed without changing the layout.
-func (l Layout) Has(sym Keysym) bool {
+func (l Layout) Has(sym desk.Key) bool {
 	_, ok := l.strokes[sym]
 	return ok
 }
 
 // Types reports whether text can be typed without changing the layout.
 func (l Layout) Types(text string) bool {
-	return !strings.ContainsFunc(text, func(r rune) bool { return !l.Has(ForRune(r)) })
+	return !strings.ContainsFunc(text, func(r rune) bool { return !l.Has(desk.KeyForRune(r)) })
 }
 
 // Layout reads the present layout.

@@ -9,6 +9,7 @@ import (
 	"github.com/jezek/xgb/xproto"
 	"github.com/jezek/xgb/xtest"
 
+	"github.com/deskhost/deskhost/plugins/internal/desk"
 	"github.com/deskhost/deskhost/plugins/internal/desktest"
 	"github.com/deskhost/deskhost/plugins/internal/linux/keyboard"
 )
@@ -165,7 +166,7 @@ func TestCancelLeavesAnExactPrefixAndNoKeyDown(t *testing.T) {
 
 func TestLockKeysPressedByNameStay(t *testing.T) {
 	b := start(t)
-	chords, err := keyboard.Parse("CapsLock")
+	chords, err := desk.ParseKeys("CapsLock")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -188,7 +189,7 @@ func TestRelayedKeysArriveAsThemselves(t *testing.T) {
 		// As a US keyboard sends them: "@" and "<" come with Shift down.
 		for _, event := range strings.Fields("x Control a -Control Shift A @ < -Shift y 日 本 Control") {
 			name, up := strings.CutPrefix(event, "-")
-			sym, err := keyboard.Lookup(name)
+			sym, err := desk.LookupKey(name)
 			if up {
 				err = errors.Join(err, b.keys.Up(sym))
 			} else {

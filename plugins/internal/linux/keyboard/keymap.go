@@ -4,6 +4,8 @@ import (
 	"math/bits"
 
 	"github.com/jezek/xgb/xproto"
+
+	"github.com/deskhost/deskhost/plugins/internal/desk"
 )
 
 // A keyType says which modifiers select which of a key's levels.
@@ -35,7 +37,7 @@ type key struct {
 	types     [4]uint8 // by group
 	groupInfo uint8    // the low four bits count the groups
 	width     uint8
-	syms      []Keysym // width of them for each group
+	syms      []desk.Key // width of them for each group
 }
 
 func (k key) groups() int { return int(k.groupInfo & 0x0f) }
@@ -49,7 +51,7 @@ type keymap struct {
 }
 
 // modifier finds the key that has sym on its first level and sets a modifier.
-func (m *keymap) modifier(sym Keysym) (code xproto.Keycode, mask uint8) {
+func (m *keymap) modifier(sym desk.Key) (code xproto.Keycode, mask uint8) {
 	for i, k := range m.keys {
 		if m.mods[i] != 0 && len(k.syms) > 0 && k.syms[0] == sym {
 			return xproto.Keycode(i), m.mods[i]
@@ -61,9 +63,9 @@ func (m *keymap) modifier(sym Keysym) (code xproto.Keycode, mask uint8) {
 // levelMods returns the modifiers that pick a level and mean nothing else.
 // A symbol that needs Control or Alt would be taken for a shortcut.
 func (m *keymap) levelMods() uint8 {
-	_, level3 := m.modifier(symLevel3)
+	_, level3 := m.modifier(desk.AltGr)
 	_, level5 := m.modifier(symLevel5)
-	_, num := m.modifier(symNumLock)
+	_, num := m.modifier(desk.NumLock)
 	return xproto.ModMaskShift | level3 | level5 | num
 }
 
@@ -77,7 +79,7 @@ type stroke struct {
 
 // strokes returns the plainest way to each symbol on the layout: in the
 // current group if possible, then with the fewest modifiers.
-func (m *keymap) strokes(current uint8) map[Keysym]stroke {
+func (m *keymap) strokes(current uint8) map[desk.Key]stroke {
 	cost := func(s stroke) int {
 		c := bits.OnesCount8(s.mods)
 		if s.group != current {
@@ -90,7 +92,7 @@ func (m *keymap) strokes(current uint8) map[Keysym]stroke {
 		return c
 	}
 	usable := m.levelMods()
-	found := make(map[Keysym]stroke, 512)
+	found := make(map[desk.Key]stroke, 512)
 	for code, k := range m.keys {
 		for g := range k.groups() {
 			group := uint8(g)
@@ -99,7 +101,7 @@ func (m *keymap) strokes(current uint8) map[Keysym]stroke {
 			}
 			t := m.types[k.types[g]]
 			for level := range min(t.levels, int(k.width)) {
-				sym := k.syms[g*int(k.width)+level].canonical()
+				sym := canonical(k.syms[g*int(k.width)+level])
 				mods, ok := t.modsFor(level, usable)
 				if sym == 0 || !ok {
 					continue

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/jezek/xgb/xproto"
+
+	"github.com/deskhost/deskhost/plugins/internal/desk"
 )
 
 // Symbols that are on no key are put on unused keys for a while. Each change
@@ -42,7 +44,7 @@ func (s *session) reserve() (reserve, error) {
 	}
 	m := s.keymap
 	r := reserve{kind: 1, levels: 2} // TWO_LEVEL, which every keymap has in that place
-	if _, level3 := m.modifier(symLevel3); level3 != 0 {
+	if _, level3 := m.modifier(desk.AltGr); level3 != 0 {
 		for i, t := range m.types {
 			_, reachable := t.modsFor(3, t.mask)
 			if t.levels == 4 && t.mask == xproto.ModMaskShift|level3 && len(t.entries) == 3 && reachable {
@@ -53,7 +55,7 @@ func (s *session) reserve() (reserve, error) {
 	}
 	for code := m.first; code < min(m.last, firstMediaKey); code++ {
 		k := m.keys[code]
-		unused := !slices.ContainsFunc(k.syms, func(s Keysym) bool { return s != 0 })
+		unused := !slices.ContainsFunc(k.syms, func(s desk.Key) bool { return s != 0 })
 		ours := slices.Contains(lent.Value, byte(code)) && k.groups() == 1 && k.types[0] == r.kind
 		if m.mods[code] == 0 && (unused || ours) {
 			r.codes = append(r.codes, code)
@@ -63,7 +65,7 @@ func (s *session) reserve() (reserve, error) {
 }
 
 // lacks reports whether a symbol of chords is on no key.
-func (s *session) lacks(chords []Chord) bool {
+func (s *session) lacks(chords []desk.Chord) bool {
 	for _, chord := range chords {
 		for _, sym := range chord {
 			if _, ok := s.strokes[sym]; !ok {
@@ -76,7 +78,7 @@ func (s *session) lacks(chords []Chord) bool {
 
 // nextBatch returns as many of chords as one change of layout serves, and the
 // symbols to lend for them.
-func (s *session) nextBatch(chords []Chord) (batch []Chord, lend []Keysym, err error) {
+func (s *session) nextBatch(chords []desk.Chord) (batch []desk.Chord, lend []desk.Key, err error) {
 	if !s.lacks(chords) && !s.borrowed {
 		return chords, nil, nil
 	}
@@ -104,7 +106,7 @@ func (s *session) nextBatch(chords []Chord) (batch []Chord, lend []Keysym, err e
 }
 
 // lend puts syms on the unused keys, first levels first, in place of what was lent before.
-func (s *session) lend(syms []Keysym) error {
+func (s *session) lend(syms []desk.Key) error {
 	r, err := s.reserve()
 	if err != nil || len(r.codes) == 0 {
 		return err
@@ -113,7 +115,7 @@ func (s *session) lend(syms []Keysym) error {
 	for i, code := range r.codes {
 		k := key{}
 		if i < len(syms) {
-			k = key{types: [4]uint8{r.kind}, groupInfo: 1, width: uint8(r.levels), syms: make([]Keysym, r.levels)}
+			k = key{types: [4]uint8{r.kind}, groupInfo: 1, width: uint8(r.levels), syms: make([]desk.Key, r.levels)}
 			for level := range k.syms {
 				k.syms[level] = syms[i]
 				if at := level*len(r.codes) + i; at < len(syms) {

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/jezek/xgb/xproto"
+
+	"github.com/deskhost/deskhost/plugins/internal/desk"
 )
 
 // Down presses the key for sym and leaves it down, as when a person's own
@@ -14,19 +16,19 @@ import (
 //
 // Only modifiers stay down on the display. Other keys are released at once, so
 // that a slow link cannot set off auto-repeat: relay the repeats as more Downs.
-func (k *Keyboard) Down(sym Keysym) error {
-	sym = sym.canonical()
+func (k *Keyboard) Down(sym desk.Key) error {
+	sym = canonical(sym)
 	s, err := k.read()
 	if err != nil {
 		return err
 	}
-	if s.lacks([]Chord{{sym}}) {
+	if s.lacks([]desk.Chord{{sym}}) {
 		if err := s.lendOneMore(sym); err != nil {
 			return err
 		}
 	}
 	st := s.strokes[sym]
-	if sym.isModifier() {
+	if sym.IsModifier() {
 		k.down[sym] = st.code
 		k.fake(xproto.KeyPress, st.code)
 		return k.sync()
@@ -42,12 +44,12 @@ func (k *Keyboard) Down(sym Keysym) error {
 			s.lifted = append(s.lifted, code)
 		}
 	}
-	return errors.Join(s.strike(Chord{sym}), s.restore())
+	return errors.Join(s.strike(desk.Chord{sym}), s.restore())
 }
 
 // lendOneMore adds sym to what Down has lent. Applications may not have read
 // the earlier keys yet, so those keep their places while there is room.
-func (s *session) lendOneMore(sym Keysym) error {
+func (s *session) lendOneMore(sym desk.Key) error {
 	r, err := s.reserve()
 	if err != nil {
 		return err
@@ -57,7 +59,7 @@ func (s *session) lendOneMore(sym Keysym) error {
 	}
 	syms := append(slices.Clone(s.lent), sym)
 	if len(syms) > r.size() {
-		syms = []Keysym{sym}
+		syms = []desk.Key{sym}
 	}
 	if err := s.lend(syms); err != nil {
 		return err
@@ -67,7 +69,7 @@ func (s *session) lendOneMore(sym Keysym) error {
 }
 
 // Up releases a key that Down left down.
-func (k *Keyboard) Up(sym Keysym) error {
+func (k *Keyboard) Up(sym desk.Key) error {
 	code, ok := k.down[sym]
 	if !ok {
 		return nil

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/jezek/xgb/xproto"
+
+	"github.com/deskhost/deskhost/plugins/internal/desk"
 )
 
 // A session is one run of key presses: the layout and state that it found, and
@@ -13,7 +15,7 @@ import (
 type session struct {
 	*Keyboard
 	keymap  *keymap
-	strokes map[Keysym]stroke
+	strokes map[desk.Key]stroke
 	found   state
 	numLock uint8
 
@@ -37,7 +39,7 @@ func (k *Keyboard) read() (*session, error) {
 	}
 	s := &session{Keyboard: k, keymap: m, strokes: m.strokes(found.group), found: found, current: found}
 	s.current.held = 0
-	_, s.numLock = m.modifier(symNumLock)
+	_, s.numLock = m.modifier(desk.NumLock)
 	return s, nil
 }
 
@@ -108,7 +110,7 @@ func (s *session) restore() error {
 	return errors.Join(err, s.sync())
 }
 
-func (s *session) send(ctx context.Context, chords []Chord, barrier Barrier) (int, error) {
+func (s *session) send(ctx context.Context, chords []desk.Chord, barrier Barrier) (int, error) {
 	defer s.hold(0)
 	for i, chord := range chords {
 		if barrier != nil && i > 0 && i%paceEvery == 0 {
@@ -127,7 +129,7 @@ func (s *session) send(ctx context.Context, chords []Chord, barrier Barrier) (in
 	return len(chords), nil
 }
 
-func (s *session) strike(chord Chord) error {
+func (s *session) strike(chord desk.Chord) error {
 	if len(chord) > 1 {
 		s.hold(0)
 		defer s.hold(0)
@@ -177,7 +179,7 @@ func (s *session) hold(mods uint8) uint8 {
 	if mods == s.current.held {
 		return mods
 	}
-	for _, sym := range []Keysym{Shift, symLevel3} {
+	for _, sym := range []desk.Key{desk.Shift, desk.AltGr} {
 		switch code, mask := s.keymap.modifier(sym); {
 		case mods&mask != 0 && s.current.held&mask == 0:
 			s.fake(xproto.KeyPress, code)

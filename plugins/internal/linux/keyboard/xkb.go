@@ -7,6 +7,7 @@ import (
 	"github.com/jezek/xgb"
 	"github.com/jezek/xgb/xproto"
 
+	"github.com/deskhost/deskhost/plugins/internal/desk"
 	"github.com/deskhost/deskhost/plugins/internal/linux/x11"
 )
 
@@ -118,10 +119,10 @@ func (x xkb) keymap() (*keymap, error) {
 	}
 	for i := range nKeys {
 		k := key{types: [4]uint8(r[:4]), groupInfo: r[4], width: r[5]}
-		k.syms = make([]Keysym, xgb.Get16(r[6:]))
+		k.syms = make([]desk.Key, xgb.Get16(r[6:]))
 		r = r[8:]
 		for j := range k.syms {
-			k.syms[j], r = Keysym(xgb.Get32(r)), r[4:]
+			k.syms[j], r = desk.Key(xgb.Get32(r)), r[4:]
 		}
 		m.keys[firstKey+i] = k
 	}

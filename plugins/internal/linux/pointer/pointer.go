@@ -5,57 +5,30 @@ package pointer
 import (
 	"context"
 	"errors"
-	"fmt"
 	"image"
 
 	"github.com/jezek/xgb"
 	"github.com/jezek/xgb/xproto"
 	"github.com/jezek/xgb/xtest"
 
+	"github.com/deskhost/deskhost/plugins/internal/desk"
 	"github.com/deskhost/deskhost/plugins/internal/linux/x11"
 )
 
-// A Button is X11's number for a pointer button.
-type Button byte
-
-// The buttons. Those between Right and Back are the wheel.
+// X11 reports the wheel as buttons.
 const (
-	Left    Button = 1
-	Middle  Button = 2
-	Right   Button = 3
-	Back    Button = 8
-	Forward Button = 9
-
-	wheelUp    Button = 4
-	wheelDown  Button = 5
-	wheelLeft  Button = 6
-	wheelRight Button = 7
+	wheelUp desk.Button = 4 + iota
+	wheelDown
+	wheelLeft
+	wheelRight
 )
 
-// ParseButton returns the button with a name; "" is the left one.
-func ParseButton(name string) (Button, error) {
-	switch name {
-	case "", "left":
-		return Left, nil
-	case "middle":
-		return Middle, nil
-	case "right":
-		return Right, nil
-	case "back":
-		return Back, nil
-	case "forward":
-		return Forward, nil
-	}
-	return 0, fmt.Errorf("no button is named %q; use left, middle, right, back or forward", name)
-}
-
 // A Pointer is one display's pointer. Each method returns once the server has
-// taken its events. It is not safe for concurrent use: callers take turns (see
-// package turn).
+// taken its events. It is not safe for concurrent use: callers hold the input lock.
 type Pointer struct {
 	conn *xgb.Conn
 	root xproto.Window
-	down map[Button]bool
+	down map[desk.Button]bool
 }
 
 // New returns the pointer of a display.
@@ -63,7 +36,7 @@ func New(c *x11.Conn) (*Pointer, error) {
 	if _, err := c.Extension("XTEST"); err != nil {
 		return nil, err
 	}
-	return &Pointer{conn: c.X, root: c.Root, down: map[Button]bool{}}, nil
+	return &Pointer{conn: c.X, root: c.Root, down: map[desk.Button]bool{}}, nil
 }
 
 // Position returns where the pointer is.
@@ -82,13 +55,13 @@ func (p *Pointer) Move(to image.Point) error {
 }
 
 // Down presses a button where the pointer is, and leaves it down.
-func (p *Pointer) Down(b Button) error {
+func (p *Pointer) Down(b desk.Button) error {
 	p.press(b)
 	return p.sync()
 }
 
 // Up releases a button.
-func (p *Pointer) Up(b Button) error {
+func (p *Pointer) Up(b desk.Button) error {
 	p.release(b)
 	return p.sync()
 }
@@ -105,7 +78,7 @@ func (p *Pointer) ReleaseAll() error {
 const clickGap = 5
 
 // Click clicks count times at a position.
-func (p *Pointer) Click(at image.Point, b Button, count int) error {
+func (p *Pointer) Click(at image.Point, b desk.Button, count int) error {
 	p.lift(b)
 	p.move(at)
 	for i := range count {
@@ -122,12 +95,12 @@ func (p *Pointer) Click(at image.Point, b Button, count int) error {
 // Wheel turns the wheel at a position, by notches to the right and down.
 func (p *Pointer) Wheel(at image.Point, dx, dy int) error {
 	p.move(at)
-	p.turn(dx, wheelLeft, wheelRight)
-	p.turn(dy, wheelUp, wheelDown)
+	p.roll(dx, wheelLeft, wheelRight)
+	p.roll(dy, wheelUp, wheelDown)
 	return p.sync()
 }
 
-func (p *Pointer) turn(notches int, less, more Button) {
+func (p *Pointer) roll(notches int, less, more desk.Button) {
 	b := more
 	if notches < 0 {
 		b, notches = less, -notches
@@ -137,17 +110,6 @@ func (p *Pointer) turn(notches int, less, more Button) {
 		p.release(b)
 	}
 }
-
-// A Stage is the part of a drag that has just been sent.
-type Stage int
-
-// The stages, in order.
-const (
-	Pressed Stage = iota
-	Started       // the pointer is past every toolkit's threshold for a drag
-	Moved
-	Arrived
-)
 
 const (
 	dragThreshold = 16 // pixels; Qt asks for 10, GTK for 8
@@ -159,15 +121,15 @@ const (
 // that the target has not accepted, so wait is called after each step to let
 // them catch up. The button comes up however the drag ends; when it is cut
 // short, back at from, so that nothing is dropped half way.
-func (p *Pointer) Drag(ctx context.Context, from, to image.Point, wait func(context.Context, Stage) error) (err error) {
-	p.lift(Left)
+func (p *Pointer) Drag(ctx context.Context, from, to image.Point, wait func(context.Context, desk.DragStage) error) (err error) {
+	p.lift(desk.Left)
 	p.move(from)
-	p.press(Left)
+	p.press(desk.Left)
 	defer func() {
 		if err != nil {
 			p.move(from)
 		}
-		err = errors.Join(err, p.Up(Left))
+		err = errors.Join(err, p.Up(desk.Left))
 	}()
 	for _, step := range path(from, to) {
 		if err := p.Move(step.at); err != nil {
@@ -185,7 +147,7 @@ func (p *Pointer) Drag(ctx context.Context, from, to image.Point, wait func(cont
 
 type step struct {
 	at    image.Point
-	stage Stage
+	stage desk.DragStage
 }
 
 func path(from, to image.Point) []step {
@@ -194,16 +156,16 @@ func path(from, to image.Point) []step {
 	along := func(pixels int) image.Point { return from.Add(d.Mul(pixels).Div(length)) }
 	start := min(dragThreshold, length/2)
 	// The first move stays on the source: some toolkits look there for what is dragged.
-	steps := []step{{from, Pressed}, {along(start / 3), Moved}, {along(start), Started}}
+	steps := []step{{from, desk.DragPressed}, {along(start / 3), desk.DragMoved}, {along(start), desk.DragStarted}}
 	for i := 1; i < dragSteps; i++ {
-		steps = append(steps, step{along(start + (length-start)*i/dragSteps), Moved})
+		steps = append(steps, step{along(start + (length-start)*i/dragSteps), desk.DragMoved})
 	}
 	// A target is entered by one move and asked about the drop on the next.
-	return append(steps, step{along(max(length-2, start)), Arrived}, step{to, Arrived})
+	return append(steps, step{along(max(length-2, start)), desk.DragArrived}, step{to, desk.DragArrived})
 }
 
 // lift releases b if Down left it down: the server ignores a second press.
-func (p *Pointer) lift(b Button) {
+func (p *Pointer) lift(b desk.Button) {
 	if p.down[b] {
 		p.release(b)
 	}
@@ -213,12 +175,12 @@ func (p *Pointer) move(to image.Point) {
 	xtest.FakeInput(p.conn, xproto.MotionNotify, 0, 0, p.root, int16(to.X), int16(to.Y), 0)
 }
 
-func (p *Pointer) press(b Button) {
+func (p *Pointer) press(b desk.Button) {
 	p.down[b] = true
 	xtest.FakeInput(p.conn, xproto.ButtonPress, byte(b), 0, p.root, 0, 0, 0)
 }
 
-func (p *Pointer) release(b Button) {
+func (p *Pointer) release(b desk.Button) {
 	delete(p.down, b)
 	xtest.FakeInput(p.conn, xproto.ButtonRelease, byte(b), 0, p.root, 0, 0, 0)
 }

@@ -60,6 +60,12 @@ func (d *Drawing) Drawn() <-chan struct{} {
 	return always
 }
 
+// Done is closed when the connection has ended.
+func (d *Drawing) Done() <-chan struct{} { return d.conn.Done() }
+
+// Err says why it has.
+func (d *Drawing) Err() error { return d.conn.Err() }
+
 // Close ends the watch. It may be called again.
 func (d *Drawing) Close() {
 	if d.events != nil {

@@ -2,7 +2,6 @@ package x11
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"github.com/jezek/xgb"
@@ -94,9 +93,6 @@ func (c *Conn) pump() {
 		c.mu.Unlock()
 	}
 }
-
-// ErrTimeout is what Await returns when its time is up.
-var ErrTimeout = errors.New("timed out")
 
 // recheckInterval catches what the root window is not told of, such as a new title.
 const recheckInterval = 25 * time.Millisecond

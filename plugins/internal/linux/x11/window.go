@@ -2,50 +2,14 @@ package x11
 
 import (
 	"errors"
-	"fmt"
 	"image"
 	"slices"
 	"strings"
 
+	"github.com/deskhost/deskhost/plugins/internal/desk"
+
 	"github.com/jezek/xgb/xproto"
 )
-
-// ErrWindowGone means that a window has closed.
-var ErrWindowGone = errors.New("the window has closed; see list_windows")
-
-// Window is a top-level window at one moment.
-type Window struct {
-	ID       xproto.Window
-	Title    string
-	App      string // the class in WM_CLASS, such as "Mousepad"
-	Instance string // the instance in WM_CLASS, such as "mousepad"
-	PID      int    // 0 if the window does not say
-
-	// Bounds is what a person sees: with the window manager's frame, and
-	// without the shadow that a GTK window draws around itself.
-	Bounds image.Rectangle
-	// Client is the X window itself: without the frame, and with that shadow.
-	Client image.Rectangle
-	// Content is what both share. GTK 4 measures its widgets from its corner.
-	Content image.Rectangle
-
-	Active, Minimized, Maximized, Modal bool
-
-	Visible      bool          // mapped: neither minimized nor on another workspace
-	Popup        bool          // a menu, tooltip or list that bypasses the window manager
-	Type         string        // _NET_WM_WINDOW_TYPE in lower case: "normal", "dialog", "dock", "tooltip", ...
-	TransientFor xproto.Window // the window that this one belongs to, or 0
-	CanPing      bool
-}
-
-// Is reports whether two readings are of one window. The next program to start gets the ids of one that has ended.
-func (w Window) Is(other Window) bool { return w.ID == other.ID && w.PID == other.PID }
-
-// Ref is the window's id as tools print it and Find takes it.
-func (w Window) Ref() string { return fmt.Sprintf("0x%x", uint32(w.ID)) }
-
-// String names the window in a message.
-func (w Window) String() string { return fmt.Sprintf("%q (id %s)", w.Title, w.Ref()) }
 
 // Windows lists the applications' windows from the bottom of the stack to the
 // top, minimized ones included and popups not.
@@ -86,6 +50,23 @@ func (c *Conn) ActiveWindow() (w Window, ok bool, err error) {
 		return Window{}, false, nil
 	}
 	return w, err == nil, err
+}
+
+// KeyWindow returns the window that keys go to.
+func (c *Conn) KeyWindow() (w Window, ok bool, err error) {
+	if w, ok, err := c.ActiveWindow(); ok || err != nil {
+		return w, ok, err
+	}
+	// With no window manager, the keyboard follows the pointer.
+	focus, err := xproto.GetInputFocus(c.X).Reply()
+	if err != nil || focus.Focus != xproto.InputFocusPointerRoot {
+		return Window{}, false, c.Explain(err)
+	}
+	pointer, err := xproto.QueryPointer(c.X, c.Root).Reply()
+	if err != nil {
+		return Window{}, false, c.Explain(err)
+	}
+	return c.WindowAt(image.Pt(int(pointer.RootX), int(pointer.RootY)))
 }
 
 // WindowAt returns the window or popup that a click at p would reach.
@@ -252,4 +233,13 @@ func grow(r image.Rectangle, extents []uint32, sign int) image.Rectangle {
 	r.Min = r.Min.Sub(image.Pt(int(extents[0]), int(extents[2])).Mul(sign))
 	r.Max = r.Max.Add(image.Pt(int(extents[1]), int(extents[3])).Mul(sign))
 	return r
+}
+
+// View reads the screen's present size.
+func (c *Conn) View() (desk.View, error) {
+	root, err := xproto.GetGeometry(c.X, xproto.Drawable(c.Root)).Reply()
+	if err != nil {
+		return desk.View{}, c.Explain(err)
+	}
+	return desk.ViewOf(image.Pt(int(root.Width), int(root.Height)))
 }

@@ -1,4 +1,4 @@
-package x11
+package desk
 
 import (
 	"errors"
@@ -13,8 +13,8 @@ var ErrNoWindow = errors.New("no window")
 
 // Find returns the window that a tool's `window` argument names, or the active
 // one if query is empty.
-func (c *Conn) Find(query string) (Window, error) {
-	windows, err := c.Windows()
+func Find(ws Windows, query string) (Window, error) {
+	windows, err := ws.List()
 	if err != nil {
 		return Window{}, err
 	}
@@ -28,13 +28,13 @@ func Pick(windows []Window, query string) (Window, error) {
 	case len(matches) == 1:
 		return matches[0], nil
 	case len(matches) > 1:
-		return Window{}, fmt.Errorf("%d windows match %q: %s; give the id of one", len(matches), query, list(matches))
+		return Window{}, fmt.Errorf("%d windows match %.100q: %s; give the id of one", len(matches), query, list(matches))
 	case len(windows) == 0:
 		return Window{}, fmt.Errorf("%w is open; start an application with launch_app", ErrNoWindow)
 	case query == "":
 		return Window{}, fmt.Errorf("%w is active; name one of %s", ErrNoWindow, list(windows))
 	}
-	return Window{}, fmt.Errorf("%w matches %q; open: %s", ErrNoWindow, query, list(windows))
+	return Window{}, fmt.Errorf("%w matches %.100q; open: %s", ErrNoWindow, query, list(windows))
 }
 
 // Match returns the windows that fit query best. In order, it is tried as an

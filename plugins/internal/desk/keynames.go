@@ -1,4 +1,4 @@
-package keyboard
+package desk
 
 import (
 	"errors"
@@ -14,18 +14,18 @@ import (
 )
 
 // A Chord is keys that go down in order and come up in reverse.
-type Chord []Keysym
+type Chord []Key
 
-// Parse reads chords such as "ctrl+s", with spaces between them. Names are
+// ParseKeys reads chords such as "ctrl+s", with spaces between them. Names are
 // matched without regard to case, and may be those of X11, of the DOM or of
 // common speech.
-func Parse(keys string) ([]Chord, error) {
+func ParseKeys(keys string) ([]Chord, error) {
 	if keys == " " {
 		return []Chord{{' '}}, nil
 	}
 	var chords []Chord
-	for _, word := range words(keys) {
-		parts := split(word)
+	for _, word := range chordWords(keys) {
+		parts := splitChord(word)
 		chord := make(Chord, 0, len(parts))
 		for _, part := range parts {
 			if part == "" {
@@ -35,7 +35,7 @@ func Parse(keys string) ([]Chord, error) {
 			if len(parts) > 1 && utf8.RuneCountInString(part) == 1 {
 				part = strings.ToLower(part)
 			}
-			sym, err := Lookup(part)
+			sym, err := LookupKey(part)
 			if err != nil {
 				return nil, err
 			}
@@ -51,8 +51,8 @@ func Parse(keys string) ([]Chord, error) {
 	return chords, nil
 }
 
-// words splits at spaces, but keeps "ctrl + s" together.
-func words(keys string) []string {
+// chordWords splits at spaces, but keeps "ctrl + s" together.
+func chordWords(keys string) []string {
 	var out []string
 	fields := strings.Fields(keys)
 	for i := 0; i < len(fields); i++ {
@@ -67,11 +67,11 @@ func words(keys string) []string {
 }
 
 func endsInModifier(word string) bool {
-	sym, ok := named(fold(word[strings.LastIndexByte(word, '+')+1:]))
-	return ok && sym.isModifier()
+	sym, ok := namedKey(foldKeyName(word[strings.LastIndexByte(word, '+')+1:]))
+	return ok && sym.IsModifier()
 }
 
-func split(word string) []string {
+func splitChord(word string) []string {
 	if word == "+" {
 		return []string{"+"}
 	}
@@ -79,7 +79,7 @@ func split(word string) []string {
 		return append(strings.Split(head, "+"), "+")
 	}
 	if head, tail, ok := strings.Cut(word, "-"); ok && tail != "" && !strings.Contains(head, "+") && endsInModifier(head) {
-		return append([]string{head}, split(tail)...) // "ctrl-s"
+		return append([]string{head}, splitChord(tail)...) // "ctrl-s"
 	}
 	return strings.Split(word, "+")
 }
@@ -89,8 +89,8 @@ func ParseModifiers(names []string) (Chord, error) {
 	var chord Chord
 	for _, name := range names {
 		for part := range strings.FieldsFuncSeq(name, func(r rune) bool { return r == '+' || r == ',' || r == ' ' }) {
-			sym, ok := named(fold(part))
-			if !ok || !sym.isModifier() {
+			sym, ok := namedKey(foldKeyName(part))
+			if !ok || !sym.IsModifier() {
 				return nil, fmt.Errorf("%q is not a modifier; use ctrl, shift, alt or super", part)
 			}
 			chord = append(chord, sym)
@@ -99,53 +99,53 @@ func ParseModifiers(names []string) (Chord, error) {
 	return chord, nil
 }
 
-// Lookup returns the key with a name, which may be a single character.
+// LookupKey returns the key with a name, which may be a single character.
 // The names include the values of the DOM's KeyboardEvent.key.
-func Lookup(name string) (Keysym, error) {
+func LookupKey(name string) (Key, error) {
 	if r, size := utf8.DecodeRuneInString(name); size == len(name) && r != utf8.RuneError && !unicode.IsControl(r) {
-		return ForRune(r), nil
+		return KeyForRune(r), nil
 	}
-	if sym, ok := named(fold(name)); ok {
+	if sym, ok := namedKey(foldKeyName(name)); ok {
 		return sym, nil
 	}
-	if near, ok := suggest.Closest(name, slices.Sorted(maps.Keys(names()))); ok {
+	if near, ok := suggest.Closest(name, slices.Sorted(maps.Keys(keyNames()))); ok {
 		return 0, fmt.Errorf("no key is named %.40q; did you mean %q?", name, near)
 	}
 	return 0, fmt.Errorf("no key is named %.40q; use a single character or a name such as Enter, Tab, Escape, Backspace, Delete, Up, PageDown or F5", name)
 }
 
-func fold(name string) string {
+func foldKeyName(name string) string {
 	return strings.ToLower(strings.ReplaceAll(name, "_", ""))
 }
 
-func named(folded string) (Keysym, bool) {
+func namedKey(folded string) (Key, bool) {
 	for _, run := range []struct {
 		prefix      string
 		first, last int
-		sym         Keysym
+		sym         Key
 	}{{"f", 1, 35, 0xffbe}, {"kp", 0, 9, 0xffb0}, {"numpad", 0, 9, 0xffb0}, {"digit", 0, 9, '0'}} {
 		if digits, ok := strings.CutPrefix(folded, run.prefix); ok {
 			if n, err := strconv.Atoi(digits); err == nil && n >= run.first && n <= run.last {
-				return run.sym + Keysym(n-run.first), true
+				return run.sym + Key(n-run.first), true
 			}
 		}
 	}
-	for name, sym := range names() {
-		if fold(name) == folded {
+	for name, sym := range keyNames() {
+		if foldKeyName(name) == folded {
 			return sym, true
 		}
 	}
 	return 0, false
 }
 
-func names() map[string]Keysym {
-	return map[string]Keysym{
+func keyNames() map[string]Key {
+	return map[string]Key{
 		"ctrl": Ctrl, "control": Ctrl, "Control_L": Ctrl, "Control_R": 0xffe4, "ctrlleft": Ctrl, "ctrlright": 0xffe4,
 		"shift": Shift, "Shift_L": Shift, "Shift_R": 0xffe2, "shiftleft": Shift, "shiftright": 0xffe2,
 		"alt": Alt, "option": Alt, "Alt_L": Alt, "Alt_R": 0xffea, "altleft": Alt, "altright": 0xffea,
 		"super": Super, "meta": Super, "win": Super, "windows": Super, "cmd": Super, "command": Super, "Super_L": Super, "Super_R": 0xffec,
-		"AltGr": symLevel3, "AltGraph": symLevel3, "ISO_Level3_Shift": symLevel3,
-		"CapsLock": 0xffe5, "NumLock": symNumLock, "ScrollLock": 0xff14,
+		"AltGr": AltGr, "AltGraph": AltGr, "ISO_Level3_Shift": AltGr,
+		"CapsLock": 0xffe5, "NumLock": NumLock, "ScrollLock": 0xff14,
 
 		"Enter": Return, "Return": Return, "Tab": Tab, "ISO_Left_Tab": 0xfe20, "Space": ' ', "Spacebar": ' ',
 		"Escape": 0xff1b, "Esc": 0xff1b, "Backspace": 0xff08, "Delete": 0xffff, "Del": 0xffff, "Insert": 0xff63, "Ins": 0xff63,

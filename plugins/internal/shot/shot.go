@@ -1,4 +1,4 @@
-package capture
+package shot
 
 import (
 	"context"
@@ -6,15 +6,15 @@ import (
 	"image"
 	"strconv"
 
-	"github.com/deskhost/deskhost/plugins/internal/linux/x11"
+	"github.com/deskhost/deskhost/plugins/internal/desk"
 	"github.com/deskhost/deskhost/plugins/internal/pixels"
 )
 
 // Request says what to take a picture of, and how.
 type Request struct {
-	View x11.View
+	View desk.View
 	Area image.Rectangle // in the view, and inside it
-	// Zoom gives the screen's own pixels, up to x11.MaxSide a side, and not the view's.
+	// Zoom gives the screen's own pixels, up to desk.MaxSide a side, and not the view's.
 	Zoom    bool
 	Format  Format
 	Quality int // of a JPEG, from 1 to 100; 0 picks the best that fits
@@ -26,35 +26,36 @@ type Shot struct {
 	Data []byte
 	Size image.Point // of the picture
 	Area image.Rectangle
-	View x11.View
+	View desk.View
 }
 
 // Screenshot takes the whole view, in the format that fits best.
-func (s *Screen) Screenshot(ctx context.Context) (Shot, error) {
-	c, err := s.display.Conn()
+func (c *Camera) Screenshot(ctx context.Context) (Shot, error) {
+	view, err := c.screen.View()
 	if err != nil {
 		return Shot{}, err
 	}
-	view, err := c.View()
-	if err != nil {
-		return Shot{}, err
-	}
-	return s.Shoot(ctx, Request{View: view, Area: image.Rectangle{Max: view.Size}})
+	return c.Shoot(ctx, Request{View: view, Area: image.Rectangle{Max: view.Size}})
 }
 
 // Shoot takes the picture that r describes.
-func (s *Screen) Shoot(ctx context.Context, r Request) (Shot, error) {
+func (c *Camera) Shoot(ctx context.Context, r Request) (Shot, error) {
 	source := r.View.RectToScreen(r.Area)
 	shot := Shot{Size: r.Area.Size(), Area: r.Area, View: r.View}
 	if r.Zoom {
 		shot.Size = source.Size()
 		// A zoom never shows less than the view does, however large the operator made that.
-		if long, most := max(shot.Size.X, shot.Size.Y), max(x11.MaxSide, r.Area.Dx(), r.Area.Dy()); long > most {
+		if long, most := max(shot.Size.X, shot.Size.Y), max(desk.MaxSide, r.Area.Dx(), r.Area.Dy()); long > most {
 			shot.Size = shrink(shot.Size, most, long)
 		}
 	}
-	err := s.Grab(ctx, source, func(f pixels.Frame) error {
-		return s.fit(ctx, &shot, f, r.Format, r.Quality)
+	if err := c.lock(ctx); err != nil {
+		return Shot{}, err
+	}
+	defer c.unlock()
+	defer c.idle.Reset(idleDelay)
+	err := c.screen.Grab(ctx, source, func(f pixels.Frame) error {
+		return c.fit(ctx, &shot, f, r.Format, r.Quality)
 	})
 	return shot, err
 }

@@ -1,4 +1,4 @@
-package capture_test
+package shot_test
 
 import (
 	"fmt"
@@ -8,10 +8,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/deskhost/deskhost/plugins/internal/backend"
+	"github.com/deskhost/deskhost/plugins/internal/desk"
 	"github.com/deskhost/deskhost/plugins/internal/desktest"
-	"github.com/deskhost/deskhost/plugins/internal/linux/capture"
-	"github.com/deskhost/deskhost/plugins/internal/linux/settle"
-	"github.com/deskhost/deskhost/plugins/internal/linux/x11"
+	"github.com/deskhost/deskhost/plugins/internal/settle"
+	"github.com/deskhost/deskhost/plugins/internal/shot"
 )
 
 // busyDesktop fills a 1920x1080 screen with a table in Chromium and three
@@ -44,21 +45,13 @@ func busyDesktop(b *testing.B) *desktest.Desktop {
 		apps = append(apps, app)
 	}
 	d.WaitWindow(b, "Orders - Chromium")
-	if _, err := settle.Still(b.Context(), newScreen(b)); err != nil {
+	if _, err := settle.Still(b.Context(), newBackend(b)); err != nil {
 		b.Fatal(err)
 	}
 	for _, app := range apps {
 		app.Freeze()
 	}
 	return d
-}
-
-func newScreen(b testing.TB) *capture.Screen {
-	display := new(x11.Display)
-	b.Cleanup(display.Close)
-	screen := capture.New(display)
-	b.Cleanup(screen.Release)
-	return screen
 }
 
 // BenchmarkBusyScreen covers the grab and the encoding, not the way to a client.
@@ -74,26 +67,33 @@ func BenchmarkBusyScreen(b *testing.B) {
 	everyRow := image.Rect(0, 0, 1, size.Y)
 	for _, c := range []struct {
 		name   string
-		view   x11.View
-		format capture.Format
+		view   desk.View
+		format shot.Format
 		change image.Rectangle
 	}{
-		{"png/all-changed", x11.View{Screen: size, Size: size}, capture.PNG, everyRow},
-		{"png/small-change", x11.View{Screen: size, Size: size}, capture.PNG, image.Rect(900, 300, 910, 320)},
-		{"scaled/all-changed", x11.DefaultView(size), capture.Auto, everyRow},
-		{"jpeg/all-changed", x11.DefaultView(size), capture.JPEG, everyRow},
+		{"png/all-changed", desk.View{Screen: size, Size: size}, shot.PNG, everyRow},
+		{"png/small-change", desk.View{Screen: size, Size: size}, shot.PNG, image.Rect(900, 300, 910, 320)},
+		{"scaled/all-changed", desk.DefaultView(size), shot.Auto, everyRow},
+		{"jpeg/all-changed", desk.DefaultView(size), shot.JPEG, everyRow},
 	} {
 		b.Run(c.name, func(b *testing.B) {
-			screen := newScreen(b)
-			var shot capture.Shot
+			camera := shot.New(newBackend(b).Screen)
+			defer camera.Release()
+			var picture shot.Shot
 			for colour := uint32(0); b.Loop(); colour++ {
 				d.Fill(b, c.change, colour)
-				if shot, err = screen.Shoot(b.Context(), capture.Request{View: c.view, Area: image.Rectangle{Max: c.view.Size}, Format: c.format}); err != nil {
+				if picture, err = camera.Shoot(b.Context(), shot.Request{View: c.view, Area: image.Rectangle{Max: c.view.Size}, Format: c.format}); err != nil {
 					b.Fatal(err)
 				}
 			}
-			b.ReportMetric(float64(len(shot.Data))/1000, "KB")
-			b.ReportMetric(float64(len(shot.Data))/float64(scrot.Size()), "x-scrot-size")
+			b.ReportMetric(float64(len(picture.Data))/1000, "KB")
+			b.ReportMetric(float64(len(picture.Data))/float64(scrot.Size()), "x-scrot-size")
 		})
 	}
+}
+
+func newBackend(t testing.TB) *desk.Backend {
+	b := backend.New()
+	t.Cleanup(b.Close)
+	return b
 }

@@ -9,8 +9,7 @@ import (
 	"image"
 	"time"
 
-	"github.com/deskhost/deskhost/plugins/internal/linux/capture"
-	"github.com/deskhost/deskhost/plugins/internal/linux/x11"
+	"github.com/deskhost/deskhost/plugins/internal/desk"
 	"github.com/deskhost/deskhost/plugins/internal/pixels"
 )
 
@@ -54,19 +53,19 @@ type Result struct {
 
 // Watch compares the screen with how it was at Arm. It is for one goroutine.
 type Watch struct {
-	screen  *capture.Screen
-	conn    *x11.Conn
-	damage  *x11.Drawing
+	screen  desk.Screen
+	windows desk.Windows
+	drawing desk.Drawing
 	tracker tracker
 }
 
 // Arm notes how the screen looks now. Call it before the action, and Close after.
-func Arm(ctx context.Context, screen *capture.Screen) (*Watch, error) {
-	c, err := screen.Conn()
+func Arm(ctx context.Context, b *desk.Backend) (*Watch, error) {
+	drawing, err := b.Screen.WatchDrawing()
 	if err != nil {
 		return nil, err
 	}
-	w := &Watch{screen: screen, conn: c, damage: c.WatchDrawing()}
+	w := &Watch{screen: b.Screen, windows: b.Windows, drawing: drawing}
 	if _, err := w.look(ctx); err != nil {
 		w.Close()
 		return nil, err
@@ -75,11 +74,11 @@ func Arm(ctx context.Context, screen *capture.Screen) (*Watch, error) {
 }
 
 // Close ends the watch.
-func (w *Watch) Close() { w.damage.Close() }
+func (w *Watch) Close() { w.drawing.Close() }
 
 // Still waits for the screen to be still, where no action is known to have come before.
-func Still(ctx context.Context, screen *capture.Screen) (Result, error) {
-	w, err := Arm(ctx, screen)
+func Still(ctx context.Context, b *desk.Backend) (Result, error) {
+	w, err := Arm(ctx, b)
 	if err != nil {
 		return Result{}, err
 	}
@@ -142,10 +141,11 @@ func (w *Watch) Wait(ctx context.Context, o Options) (Result, error) {
 // got through their queues before ctx ended. A window that cannot be pinged or
 // has closed is no obstacle, and a lost connection shows at the next look.
 func (w *Watch) catchUp(ctx context.Context) bool {
-	if active, ok, _ := w.conn.ActiveWindow(); ok && active.CanPing {
-		_ = w.conn.Ping(ctx, active.ID)
+	deadline, _ := ctx.Deadline()
+	if active, ok, _ := w.windows.Active(); ok {
+		_ = w.windows.Ping(ctx, active, time.Until(deadline)+time.Second) // ctx ends first
 	}
-	_ = w.conn.SyncManager(ctx)
+	_ = w.windows.Sync(ctx)
 	return ctx.Err() == nil
 }
 
@@ -159,7 +159,7 @@ func (w *Watch) pause(ctx context.Context, earliest, latest time.Time) {
 		return
 	}
 	select {
-	case <-w.damage.Drawn():
+	case <-w.drawing.Drawn():
 	case <-end.C:
 	case <-ctx.Done():
 	}
@@ -167,16 +167,16 @@ func (w *Watch) pause(ctx context.Context, earliest, latest time.Time) {
 
 // look reads the screen, and reports whether it has moved in a way worth waiting for.
 func (w *Watch) look(ctx context.Context) (moved bool, err error) {
-	view, err := w.conn.View()
+	view, err := w.screen.View()
 	if err != nil {
 		return false, err
 	}
-	w.damage.Rearm()
+	w.drawing.Rearm()
 	err = w.screen.Grab(ctx, image.Rectangle{Max: view.Screen}, func(f pixels.Frame) error {
 		moved = w.tracker.see(f, time.Now())
 		return nil
 	})
-	if errors.Is(err, capture.ErrResized) && w.tracker.first != nil {
+	if errors.Is(err, desk.ErrResized) && w.tracker.first != nil {
 		return true, nil
 	}
 	return moved, err

@@ -15,8 +15,8 @@ const cellWidth, cellHeight = 128, 32
 // seed is this process's own, so to a restarted plugin all that a watcher has seen is different.
 var seed = maphash.MakeSeed()
 
-// A sight is what a watcher has seen: hashes of the screen's cells and of the title, and a count of clicks.
-type sight struct {
+// A digest is what a watcher has seen: hashes of the screen's cells and of the title, and a count of clicks.
+type digest struct {
 	size          image.Point
 	title, clicks uint64
 	cells         []uint64 // row by row
@@ -24,8 +24,8 @@ type sight struct {
 
 func columns(size image.Point) int { return (size.X + cellWidth - 1) / cellWidth }
 
-func sightOf(f pixels.Frame, title string) sight {
-	s := sight{size: f.Size, title: maphash.String(seed, title)}
+func digestOf(f pixels.Frame, title string) digest {
+	s := digest{size: f.Size, title: maphash.String(seed, title)}
 	across := columns(f.Size)
 	s.cells = make([]uint64, across*((f.Size.Y+cellHeight-1)/cellHeight))
 	for y := range f.Size.Y {
@@ -39,7 +39,7 @@ func sightOf(f pixels.Frame, title string) sight {
 }
 
 // changedSince returns one rectangle for each run of rows with changes.
-func (s sight) changedSince(old sight) (areas []image.Rectangle) {
+func (s digest) changedSince(old digest) (areas []image.Rectangle) {
 	screen := image.Rectangle{Max: s.size}
 	if old.size != s.size || len(old.cells) != len(s.cells) {
 		return []image.Rectangle{screen}
@@ -59,17 +59,17 @@ func (s sight) changedSince(old sight) (areas []image.Rectangle) {
 	return areas
 }
 
-func (s sight) String() string {
+func (s digest) String() string {
 	raw, _ := binary.Append(nil, binary.LittleEndian, append([]uint64{uint64(s.size.X), uint64(s.size.Y), s.title, s.clicks}, s.cells...))
 	return base64.StdEncoding.EncodeToString(raw)
 }
 
-// parseSight takes anything that String did not write for having seen nothing.
-func parseSight(text string) sight {
+// parseDigest takes anything that String did not write for having seen nothing.
+func parseDigest(text string) digest {
 	raw, err := base64.StdEncoding.DecodeString(text)
 	words := make([]uint64, len(raw)/8)
 	if _, errWords := binary.Decode(raw, binary.LittleEndian, words); err != nil || errWords != nil || len(words) < 5 {
-		return sight{}
+		return digest{}
 	}
-	return sight{size: image.Pt(int(words[0]), int(words[1])), title: words[2], clicks: words[3], cells: words[4:]}
+	return digest{size: image.Pt(int(words[0]), int(words[1])), title: words[2], clicks: words[3], cells: words[4:]}
 }

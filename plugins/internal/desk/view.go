@@ -1,4 +1,4 @@
-package x11
+package desk
 
 import (
 	"fmt"
@@ -7,8 +7,6 @@ import (
 	"os"
 	"strconv"
 	"strings"
-
-	"github.com/jezek/xgb/xproto"
 )
 
 // Models shrink images over about this area, and clients refuse longer sides.
@@ -23,14 +21,8 @@ type View struct {
 	Screen, Size image.Point
 }
 
-// View reads the screen's present size. The view is DESKHOST_VIEW if that is
-// set, and else DefaultView.
-func (c *Conn) View() (View, error) {
-	root, err := xproto.GetGeometry(c.X, xproto.Drawable(c.Root)).Reply()
-	if err != nil {
-		return View{}, c.Explain(err)
-	}
-	screen := image.Pt(int(root.Width), int(root.Height))
+// ViewOf returns the view of a screen of that size: DESKHOST_VIEW if that is set, and else DefaultView.
+func ViewOf(screen image.Point) (View, error) {
 	configured := os.Getenv("DESKHOST_VIEW")
 	if configured == "" {
 		return DefaultView(screen), nil

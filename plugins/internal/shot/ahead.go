@@ -1,11 +1,11 @@
-package capture
+package shot
 
 import (
 	"context"
 	"image"
 	"time"
 
-	"github.com/deskhost/deskhost/plugins/internal/linux/x11"
+	"github.com/deskhost/deskhost/plugins/internal/desk"
 	"github.com/deskhost/deskhost/plugins/internal/pixels"
 )
 
@@ -21,27 +21,26 @@ const (
 )
 
 // Anticipate expects another picture like r, if that is of the whole view. It returns at once.
-func (s *Screen) Anticipate(r Request) {
+func (c *Camera) Anticipate(r Request) {
 	if r.Zoom || r.Area.Size() != r.View.Size {
 		return
 	}
 	ctx, stop := context.WithTimeout(context.Background(), idleDelay)
-	if previous := s.stopAhead.Swap(&stop); previous != nil {
+	if previous := c.stopAhead.Swap(&stop); previous != nil {
 		(*previous)()
 	}
-	go s.keepAhead(ctx, r)
+	go c.keepAhead(ctx, r)
 }
 
-func (s *Screen) keepAhead(ctx context.Context, r Request) {
+func (c *Camera) keepAhead(ctx context.Context, r Request) {
 	// The reply goes out first.
 	if !pause(ctx) {
 		return
 	}
-	c, err := s.display.Conn()
+	drawing, err := c.screen.WatchDrawing()
 	if err != nil {
 		return
 	}
-	drawing := c.WatchDrawing()
 	defer drawing.Close()
 	// A new watch reports the whole screen at once.
 	if !drawn(ctx, drawing) {
@@ -50,25 +49,27 @@ func (s *Screen) keepAhead(ctx context.Context, r Request) {
 	drawing.Rearm()
 	for spent := time.Duration(0); spent < aheadBudget && drawn(ctx, drawing) && awaitRest(ctx, drawing); {
 		start := time.Now()
-		if !s.encodeAhead(ctx, r) {
+		if !c.encodeAhead(ctx, r) {
 			return // the next screenshot meets the same fault, and reports it
 		}
 		spent += time.Since(start)
 	}
 }
 
-func (s *Screen) encodeAhead(ctx context.Context, r Request) bool {
-	if s.takeTurn(ctx) != nil {
+func (c *Camera) encodeAhead(ctx context.Context, r Request) bool {
+	if c.lock(ctx) != nil {
 		return false
 	}
-	defer s.endTurn()
-	released := s.encoder == nil
-	return !released && s.grab(image.Rectangle{Max: r.View.Screen}, func(f pixels.Frame) error {
-		return s.fit(ctx, &Shot{Size: r.View.Size}, f, r.Format, r.Quality)
+	defer c.unlock()
+	if c.encoder == nil {
+		return false // released meanwhile
+	}
+	return c.screen.Grab(ctx, image.Rectangle{Max: r.View.Screen}, func(f pixels.Frame) error {
+		return c.fit(ctx, &Shot{Size: r.View.Size}, f, r.Format, r.Quality)
 	}) == nil
 }
 
-func drawn(ctx context.Context, drawing *x11.Drawing) bool {
+func drawn(ctx context.Context, drawing desk.Drawing) bool {
 	select {
 	case <-drawing.Drawn():
 		return true
@@ -77,7 +78,7 @@ func drawn(ctx context.Context, drawing *x11.Drawing) bool {
 	}
 }
 
-func awaitRest(ctx context.Context, drawing *x11.Drawing) bool {
+func awaitRest(ctx context.Context, drawing desk.Drawing) bool {
 	for drawing.Rearm(); pause(ctx); drawing.Rearm() {
 		select {
 		case <-drawing.Drawn():

@@ -1,6 +1,6 @@
-// Package turn keeps the input of concurrent callers on one display apart,
+// Package inputlock keeps the input of concurrent callers on one display apart,
 // within a process and between processes.
-package turn
+package inputlock
 
 import (
 	"context"
@@ -35,7 +35,7 @@ func New(c *x11.Conn) *Lock {
 	return &Lock{conn: c.X, root: c.Root, local: make(chan struct{}, 1)}
 }
 
-// Take waits for the caller's turn, which lasts until release is called.
+// Take waits for the lock, which is held until release is called.
 func (l *Lock) Take(ctx context.Context) (release func(), err error) {
 	select {
 	case l.local <- struct{}{}:

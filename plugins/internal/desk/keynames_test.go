@@ -1,4 +1,4 @@
-package keyboard
+package desk
 
 import (
 	"strings"
@@ -21,9 +21,9 @@ func TestParseTakesNamesAsPeopleWriteThem(t *testing.T) {
 		"é 日":                    {{0xe9}, {0x010065e5}},
 		" ":                      {{' '}},
 	} {
-		got, err := Parse(keys)
+		got, err := ParseKeys(keys)
 		if diff := cmp.Diff(want, got); err != nil || diff != "" {
-			t.Errorf("Parse(%q): %v\n%s", keys, err, diff)
+			t.Errorf("ParseKeys(%q): %v\n%s", keys, err, diff)
 		}
 	}
 }
@@ -37,8 +37,8 @@ func TestParseSaysWhatIsWrong(t *testing.T) {
 		"zzzzzzzz":     "use a single character",
 		"":             "no key is named",
 	} {
-		if got, err := Parse(keys); got != nil || err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("Parse(%q) = %v, %v; want an error with %q", keys, got, err, want)
+		if got, err := ParseKeys(keys); got != nil || err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("ParseKeys(%q) = %v, %v; want an error with %q", keys, got, err, want)
 		}
 	}
 	if _, err := ParseModifiers([]string{"ctrl", "Enter"}); err == nil {
@@ -47,10 +47,10 @@ func TestParseSaysWhatIsWrong(t *testing.T) {
 }
 
 func TestNormalize(t *testing.T) {
-	if got, err := Normalize("a\nb\r\nc\rd\te"); err != nil || got != "a\nb\nc\nd\te" {
+	if got, err := NormalizeText("a\nb\r\nc\rd\te"); err != nil || got != "a\nb\nc\nd\te" {
 		t.Errorf("got %q, %v", got, err)
 	}
-	if _, err := Normalize("secret\x1b"); err == nil || !strings.Contains(err.Error(), "U+001B") || strings.Contains(err.Error(), "secret") {
+	if _, err := NormalizeText("secret\x1b"); err == nil || !strings.Contains(err.Error(), "U+001B") || strings.Contains(err.Error(), "secret") {
 		t.Errorf("got %v; want the code, and not the text", err)
 	}
 }

@@ -1,4 +1,4 @@
-package capture
+package shot
 
 import (
 	"cmp"
@@ -36,9 +36,9 @@ const (
 // fit encodes f into shot. Unless the caller has fixed the format or quality, it
 // gives up fidelity until the picture is within budget: first losslessness,
 // then quality, and only then size, because that changes its coordinates.
-func (s *Screen) fit(ctx context.Context, shot *Shot, f pixels.Frame, format Format, quality int) (err error) {
-	if s.encoder == nil {
-		s.encoder = new(strips.Encoder)
+func (c *Camera) fit(ctx context.Context, shot *Shot, f pixels.Frame, format Format, quality int) (err error) {
+	if c.encoder == nil {
+		c.encoder = new(strips.Encoder)
 	}
 	fixed, limit := format == PNG || format == JPEG && quality != 0, budget
 	if fixed {
@@ -48,10 +48,10 @@ func (s *Screen) fit(ctx context.Context, shot *Shot, f pixels.Frame, format For
 	for ctx.Err() == nil {
 		if lossless {
 			shot.MIME = mimePNG
-			shot.Data, err = s.encoder.PNG(f, shot.Size, limit)
+			shot.Data, err = c.encoder.PNG(f, shot.Size, limit)
 		} else {
 			shot.MIME = mimeJPEG
-			shot.Data, err = s.encoder.JPEG(f, shot.Size, quality, limit)
+			shot.Data, err = c.encoder.JPEG(f, shot.Size, quality, limit)
 		}
 		switch {
 		case !errors.Is(err, strips.ErrTooLarge):

@@ -8,10 +8,9 @@ import (
 	"time"
 
 	"github.com/deskhost/deskhost/internal/poll"
+	"github.com/deskhost/deskhost/plugins/internal/backend"
 	"github.com/deskhost/deskhost/plugins/internal/desktest"
-	"github.com/deskhost/deskhost/plugins/internal/linux/capture"
-	"github.com/deskhost/deskhost/plugins/internal/linux/settle"
-	"github.com/deskhost/deskhost/plugins/internal/linux/x11"
+	"github.com/deskhost/deskhost/plugins/internal/settle"
 )
 
 // patient waits in a way that no load on the machine can cut short.
@@ -19,11 +18,10 @@ var patient = settle.Options{FirstChange: desktest.Patience, Deadline: desktest.
 
 func start(t *testing.T, o desktest.Options) (*desktest.Desktop, func() *settle.Watch) {
 	d := desktest.Start(t, o)
-	display := new(x11.Display)
-	t.Cleanup(display.Close)
-	screen := capture.New(display)
+	b := backend.New()
+	t.Cleanup(b.Close)
 	return d, func() *settle.Watch {
-		w, err := settle.Arm(t.Context(), screen)
+		w, err := settle.Arm(t.Context(), b)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -1,0 +1,55 @@
+package act
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/deskhost/deskhost/plugins/internal/desk"
+)
+
+// defaultPasteLimit is how long a window gets to ask for the text after the paste key.
+const defaultPasteLimit = 15 * time.Second
+
+// ErrNotPasted is wrapped by Paste's error when the window did not ask for the text in time.
+var ErrNotPasted = errors.New("did not paste")
+
+// A PasteRequest is text for the window that has the keyboard.
+type PasteRequest struct {
+	Text   string
+	Window desk.Window
+	// Terminal means that the focus is in a terminal, or may be.
+	Terminal bool
+	// Limit is how long the window gets to ask for the text; 15 s if zero.
+	Limit time.Duration
+	// Landed, if set, waits until the text shows. An application may ask more than once for
+	// one paste, so the text stays on the clipboard until then.
+	Landed func(context.Context)
+}
+
+// Paste enters text by way of the clipboard, and then puts the clipboard back. It needs the input lock.
+func Paste(ctx context.Context, b *desk.Backend, r PasteRequest) (err error) {
+	loan, err := b.Clipboard.Lend(ctx, r.Text, r.Window, r.Terminal)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, loan.Restore(context.WithoutCancel(ctx))) }()
+	if _, err := b.Input.Press(ctx, []desk.Chord{loan.PasteKey()}); err != nil {
+		return err
+	}
+	limit := cmp.Or(r.Limit, defaultPasteLimit)
+	limited, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	if err := loan.AwaitFetched(limited); err != nil {
+		if ctx.Err() == nil && limited.Err() != nil {
+			return fmt.Errorf("window %s %w within %s; it is stalled or takes no paste", r.Window, ErrNotPasted, limit)
+		}
+		return err
+	}
+	if r.Landed != nil {
+		r.Landed(ctx)
+	}
+	return b.Input.CatchUp(ctx)
+}

@@ -1,0 +1,12 @@
+// Package backend picks the desk.Backend for the desktop that a plugin runs on.
+// It is the only package that the plugins reach a platform through.
+package backend
+
+import (
+	"github.com/deskhost/deskhost/plugins/internal/desk"
+	"github.com/deskhost/deskhost/plugins/internal/linux"
+)
+
+// New returns the backend of this process's desktop. It connects at its first use,
+// so a plugin can list its tools where there is no desktop.
+func New() *desk.Backend { return linux.New() }
