@@ -22,7 +22,7 @@ linters:
       os-mkdir-temp: false # a socket's path must be shorter than t.TempDir's
       context-background: false
     # Imports run one way:
-    # main > gateway, admin, console, ufo > agent > router > session > toolset, desktop > plugin > tool
+    # main > gateway, admin, console, ufo > agent > hosttools, record > router > session > toolset, desktop > plugin > tool
     depguard:
       rules:
         only-config-reads-hcl:
@@ -58,6 +58,8 @@ linters:
           files: ["**/host/internal/{tool,plugin,toolset,desktop,session,router}/**", "!$test"]
           deny:
             - pkg: github.com/deskhost/deskhost/host/internal/agent
+            - pkg: github.com/deskhost/deskhost/host/internal/hosttools
+            - pkg: github.com/deskhost/deskhost/host/internal/record
         agent:
           files: ["**/host/internal/**", "!$test"]
           deny:

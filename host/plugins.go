@@ -8,30 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/deskhost/deskhost/host/internal/scaffold"
-	"github.com/deskhost/deskhost/plugins/guiexec"
-	"github.com/deskhost/deskhost/plugins/screenshot"
-	"github.com/deskhost/deskhost/plugins/shell"
-	"github.com/deskhost/deskhost/plugins/uicollector"
-	"github.com/deskhost/deskhost/plugins/viewer"
-	"github.com/deskhost/deskhost/sdk"
+	"github.com/deskhost/deskhost/plugins"
 )
-
-// builtin returns a bundled plugin, or nil.
-func builtin(name string) *sdk.Plugin {
-	switch name {
-	case "screenshot":
-		return screenshot.New()
-	case "uicollector":
-		return uicollector.New()
-	case "guiexec":
-		return guiexec.New()
-	case "shell":
-		return shell.New()
-	case "viewer": // for the console alone; a configuration cannot name it
-		return viewer.New()
-	}
-	return nil
-}
 
 func pluginCommand() *cobra.Command {
 	return group("plugin", "Write plugins", &cobra.Command{
@@ -47,15 +25,14 @@ func pluginCommand() *cobra.Command {
 		Hidden: true,
 		Args:   arguments(1, 1),
 		RunE: func(_ *cobra.Command, args []string) error {
-			p := builtin(args[0])
-			if p == nil {
+			p := plugins.Find(args[0])
+			if p.New == nil {
 				return fmt.Errorf("there is no bundled plugin %q", args[0])
 			}
-			if args[0] == "guiexec" {
-				// Its calls take turns and wait on the X server, so further threads only add wake-ups.
-				runtime.GOMAXPROCS(1)
+			if p.Threads > 0 {
+				runtime.GOMAXPROCS(p.Threads)
 			}
-			p.Serve()
+			p.New().Serve()
 			return nil
 		},
 	})

@@ -20,6 +20,7 @@ import (
 	"github.com/deskhost/deskhost/host/internal/console"
 	"github.com/deskhost/deskhost/host/internal/desktop/pool"
 	"github.com/deskhost/deskhost/host/internal/gateway"
+	"github.com/deskhost/deskhost/host/internal/hosttools"
 	"github.com/deskhost/deskhost/host/internal/metrics"
 	"github.com/deskhost/deskhost/host/internal/plugin"
 	"github.com/deskhost/deskhost/host/internal/process"
@@ -135,6 +136,7 @@ func (h *host) openCore(ctx context.Context) error {
 	h.sessions = session.NewManager(h.config.Sessions, h.config.Execution.Workers, desktops, h.log)
 	h.onClose(h.sessions.Close)
 	h.router = router.New(h.catalog, h.sessions, h.config.Execution, h.log)
+	hosttools.Register(h.router, h.sessions)
 	return nil
 }
 

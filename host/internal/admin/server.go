@@ -81,7 +81,7 @@ func (s *Server) info(context.Context, None) (Info, error) {
 
 func (s *Server) call(ctx context.Context, in CallRequest) (CallReply, error) {
 	caller := in.Caller()
-	caller.Session = in.Session
+	caller.Session, caller.Via = in.Session, "command"
 	result := s.Router.Call(ctx, caller, router.Request{Name: in.Tool, Arguments: in.Arguments})
 	text, others := result.Split()
 	if text == "" {

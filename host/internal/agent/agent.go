@@ -11,6 +11,7 @@ import (
 
 	"github.com/deskhost/deskhost/host/internal/agent/model"
 	"github.com/deskhost/deskhost/host/internal/config"
+	"github.com/deskhost/deskhost/host/internal/hosttools"
 	"github.com/deskhost/deskhost/host/internal/router"
 	"github.com/deskhost/deskhost/host/internal/tool"
 )
@@ -46,44 +47,56 @@ func Register(r *router.Router, settings *config.Config, log hclog.Logger) {
 		a.model, a.maxSteps = model.New(*m, nil), m.MaxSteps
 	} else {
 		for i := range tools {
-			tools[i].Hidden, tools[i].Required = true, nil
+			tools[i].Hidden, tools[i].Schema = true, nil // whatever the arguments are, the answer is the same
 			tools[i].Run = func(context.Context, router.HostCall) (*tool.Result, error) { return nil, errNoModel }
 		}
 	}
 	r.Register(tools...)
 }
 
-func (a *agent) tools() []router.HostTool {
-	const wait = `"wait":{"type":"boolean","description":"false returns a task_id for get_task at once (default true)"}`
-	return []router.HostTool{{
-		Name:        "run_cua_task",
-		Description: "Have a model carry out a task on the session's desktop. Returns what it says and a last screenshot.",
-		Properties:  `{"task":{"type":"string","description":"What to do, in words"},` + wait + `}`,
-		Required:    []string{"task"},
-		Run:         a.runTasks,
-	}, {
-		Name:        "run_multi_cua_tasks",
-		Description: "Carry out several tasks, in order on the session's desktop. Returns text and a screenshot for each; one failure stops no other.",
-		Properties: `{"tasks":{"type":"array","items":{"type":"string"}},` +
-			`"concurrent":{"type":"boolean","description":"Run them at once, each on a new desktop that is discarded afterwards"},` + wait + `}`,
-		Required: []string{"tasks"},
-		Run:      a.runTasks,
-	}, {
-		Name:          "get_task",
-		Description:   "Show the state and steps of a task started with wait: false, or its result once it has ended.",
-		Properties:    `{"task_id":{"type":"string"},"cancel":{"type":"boolean","description":"Stop it first"}}`,
-		Required:      []string{"task_id"},
-		WhileStopping: true,
-		Run:           a.getTask,
-	}}
+type waitArg struct {
+	Wait *bool `json:"wait,omitempty" jsonschema:"false returns a task_id for get_task at once (default true)"`
 }
 
-// order is the arguments of either tool that starts tasks.
-type order struct {
-	Task       *string  `json:"task"`
+type taskArgs struct {
+	Task string `json:"task" jsonschema:"What to do, in words"`
+	waitArg
+}
+
+type tasksArgs struct {
 	Tasks      []string `json:"tasks"`
-	Concurrent bool     `json:"concurrent"`
-	Wait       *bool    `json:"wait"`
+	Concurrent bool     `json:"concurrent,omitempty" jsonschema:"Run them at once, each on a new desktop that is discarded afterwards"`
+	waitArg
+}
+
+func (a *agent) tools() []router.HostTool {
+	return []router.HostTool{
+		hosttools.Declare(router.HostTool{
+			Name:        "run_cua_task",
+			Description: "Have a model carry out a task on the session's desktop. Returns what it says and a last screenshot.",
+		}, func(ctx context.Context, call router.HostCall, in taskArgs) (*tool.Result, error) {
+			return a.runTasks(ctx, call, order{Task: &in.Task, Wait: in.Wait})
+		}),
+		hosttools.Declare(router.HostTool{
+			Name:        "run_multi_cua_tasks",
+			Description: "Carry out several tasks, in order on the session's desktop. Returns text and a screenshot for each; one failure stops no other.",
+		}, func(ctx context.Context, call router.HostCall, in tasksArgs) (*tool.Result, error) {
+			return a.runTasks(ctx, call, order{Tasks: in.Tasks, Concurrent: in.Concurrent, Wait: in.Wait})
+		}),
+		hosttools.Declare(router.HostTool{
+			Name:          "get_task",
+			Description:   "Show the state and steps of a task started with wait: false, or its result once it has ended.",
+			WhileStopping: true,
+		}, a.getTask),
+	}
+}
+
+// order is what either tool that starts tasks was asked for.
+type order struct {
+	Task       *string
+	Tasks      []string
+	Concurrent bool
+	Wait       *bool
 }
 
 func (o order) texts() ([]string, error) {
@@ -109,11 +122,7 @@ func (o order) texts() ([]string, error) {
 	return texts, nil
 }
 
-func (a *agent) runTasks(ctx context.Context, call router.HostCall) (*tool.Result, error) {
-	in, err := router.Arguments[order](call)
-	if err != nil {
-		return nil, err
-	}
+func (a *agent) runTasks(ctx context.Context, call router.HostCall, in order) (*tool.Result, error) {
 	texts, err := in.texts()
 	if err != nil {
 		return nil, err

@@ -99,14 +99,12 @@ func (j *job) size() (n int) {
 	return n
 }
 
-func (a *agent) getTask(ctx context.Context, call router.HostCall) (*tool.Result, error) {
-	in, err := router.Arguments[struct {
-		ID     string `json:"task_id"`
-		Cancel bool   `json:"cancel"`
-	}](call)
-	if err != nil {
-		return nil, err
-	}
+type getTaskArgs struct {
+	ID     string `json:"task_id"`
+	Cancel bool   `json:"cancel,omitempty" jsonschema:"Stop it first"`
+}
+
+func (a *agent) getTask(ctx context.Context, call router.HostCall, in getTaskArgs) (*tool.Result, error) {
 	j := a.background.find(call.Caller.Owner, in.ID)
 	if j == nil {
 		return nil, fmt.Errorf("you have no task %.100q; only your latest %d results are kept, and none over a restart of the host", in.ID, maxKept)

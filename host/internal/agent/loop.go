@@ -10,11 +10,13 @@ import (
 	"strings"
 
 	"github.com/deskhost/deskhost/host/internal/agent/model"
+	"github.com/deskhost/deskhost/host/internal/catalog"
 	"github.com/deskhost/deskhost/host/internal/plugin"
 	"github.com/deskhost/deskhost/host/internal/router"
 	"github.com/deskhost/deskhost/host/internal/session"
 	"github.com/deskhost/deskhost/host/internal/tool"
 	"github.com/deskhost/deskhost/internal/suggest"
+	"github.com/deskhost/deskhost/plugins/manifest"
 )
 
 // instructions is the same for every task, so that tasks share its cache.
@@ -124,15 +126,17 @@ func (r *run) callAll(ctx context.Context, calls []model.Call, tell func(string)
 
 func (r *run) call(ctx context.Context, t plugin.Tool, call model.Call, tell func(string)) *tool.Result {
 	tell(t.Listed)
-	if t.Plugin.Config.Builtin == "screenshot" {
-		call.Arguments = withoutIfChanged(call.Arguments)
+	traits := catalog.Traits(t.Plugin, t.Name)
+	if traits.IfChanged != "" {
+		// The picture that it equals may be the host's, the caller's or another task's, or one that the history has dropped.
+		call.Arguments = without(call.Arguments, traits.IfChanged)
 	}
 	result := r.work.Call(ctx, router.Request{Name: t.Listed, Arguments: call.Arguments, Progress: func(p tool.Progress) {
 		if p.Message != "" {
 			tell(fmt.Sprintf("%s: %.200s", t.Listed, p.Message))
 		}
 	}})
-	if t.Plugin.Config.Builtin == "screenshot" || t.Plugin.Config.Builtin == "guiexec" {
+	if traits.Access.Has(manifest.Screen) {
 		if image := lastImage(result); image != nil {
 			r.seen, r.seenAt = image, r.task.steps
 		}
@@ -140,12 +144,10 @@ func (r *run) call(ctx context.Context, t plugin.Tool, call model.Call, tell fun
 	return result
 }
 
-// withoutIfChanged makes a screenshot come with its picture. The one that it equals may be
-// the host's, the caller's or another task's, or one that the history has dropped.
-func withoutIfChanged(arguments json.RawMessage) json.RawMessage {
+func without(arguments json.RawMessage, name string) json.RawMessage {
 	var members map[string]json.RawMessage
-	if json.Unmarshal(arguments, &members) == nil && members["if_changed"] != nil {
-		delete(members, "if_changed")
+	if json.Unmarshal(arguments, &members) == nil && members[name] != nil {
+		delete(members, name)
 		arguments, _ = json.Marshal(members)
 	}
 	return arguments

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -77,11 +78,10 @@ func (r *run) prepare(ctx context.Context) error {
 		case <-waiting.Done():
 		}
 	}()
-	r.seen, err = r.screenshot(waiting)
-	if why := r.interrupted(ctx); why != nil || r.work.HasDesktop() {
-		return why
+	if err = r.work.TakeDesktop(waiting, r.task.tell); err == nil {
+		r.seen, _ = r.screenshot(waiting) // only a fallback for the last one
 	}
-	return err
+	return cmp.Or(r.interrupted(ctx), err)
 }
 
 func (r *run) screenshot(ctx context.Context) (*tool.Image, error) {

@@ -31,6 +31,10 @@ type Catalog struct {
 	// turn is held by the one change that is being prepared. Calls, removals and drains never wait for it.
 	turn chan struct{}
 
+	// The bundled plugins that the host itself uses.
+	console *plugin.Plugin
+	camera  plugin.Tool
+
 	mu        sync.Mutex // guards the rest, and orders the stores to current
 	owned     map[*plugin.Plugin]struct{}
 	draining  []*plugin.Plugin
@@ -42,6 +46,7 @@ type Catalog struct {
 // up the others: it shows as failed, and joins the catalog when it answers.
 func Load(ctx context.Context, plugins []config.Plugin, agents []config.Agent, runtime plugin.Runtime) *Catalog {
 	c := &Catalog{runtime: runtime, turn: make(chan struct{}, 1), owned: map[*plugin.Plugin]struct{}{}, listeners: map[*func()]struct{}{}}
+	c.loadUnlisted()
 	var entries []entry
 	for _, declared := range plugins {
 		entries = append(entries, entry{plugin: c.newPlugin(declared)})
@@ -71,11 +76,6 @@ func (c *Catalog) newPlugin(declared config.Plugin) *plugin.Plugin {
 		c.stop(0, errClosed, p)
 	}
 	return p
-}
-
-// Unlisted returns a bundled plugin for the host's own use, which no agent sees and no listing starts.
-func (c *Catalog) Unlisted(builtin string) *plugin.Plugin {
-	return c.newPlugin(config.Plugin{Name: builtin, Builtin: builtin, Scope: config.ScopeDesktop})
 }
 
 // Snapshot returns the catalog in force.

@@ -12,6 +12,7 @@ import (
 	"github.com/deskhost/deskhost/host/internal/config"
 	"github.com/deskhost/deskhost/host/internal/plugin"
 	"github.com/deskhost/deskhost/host/internal/tool"
+	"github.com/deskhost/deskhost/plugins/manifest"
 )
 
 // Grant gives a plugin to one root of an agent, or with an empty Root to all its roots.
@@ -42,6 +43,7 @@ type Snapshot struct {
 	declared []config.Agent // as in the file, so perhaps none
 	agents   []string
 	tables   map[Grant]*Table
+	access   map[string]manifest.Access // by agent
 	skipped  map[*plugin.Plugin][]string
 }
 
@@ -54,7 +56,7 @@ type Table struct {
 }
 
 func newSnapshot(entries []entry, declared []config.Agent) *Snapshot {
-	s := &Snapshot{entries: entries, declared: declared, tables: map[Grant]*Table{}, skipped: map[*plugin.Plugin][]string{}}
+	s := &Snapshot{entries: entries, declared: declared, tables: map[Grant]*Table{}, access: map[string]manifest.Access{}, skipped: map[*plugin.Plugin][]string{}}
 	for _, agent := range s.effectiveAgents() {
 		s.agents = append(s.agents, agent.Name)
 		for _, root := range agent.Roots {
@@ -65,6 +67,9 @@ func newSnapshot(entries []entry, declared []config.Agent) *Snapshot {
 				}
 			}
 			s.tables[Grant{agent.Name, root.Name}] = t
+			for _, offered := range t.Tools {
+				s.access[agent.Name] |= s.accessOf(offered)
+			}
 		}
 	}
 	return s

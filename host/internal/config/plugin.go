@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/deskhost/deskhost/host/internal/tool"
+	"github.com/deskhost/deskhost/plugins"
 )
 
 const (
@@ -18,12 +19,19 @@ const (
 	maxPrefixLength = 24
 )
 
-// Builtins returns the names of the bundled plugins.
-func Builtins() []string { return []string{"screenshot", "uicollector", "guiexec", "shell"} }
+// Builtins returns the names of the bundled plugins that a configuration can name.
+func Builtins() (names []string) {
+	for _, p := range plugins.All() {
+		if !p.Console {
+			names = append(names, p.Name)
+		}
+	}
+	return names
+}
 
 // BuiltinType returns the type of the bundled plugin with that name.
 func BuiltinType(name string) tool.Type {
-	if name == "screenshot" || name == "uicollector" {
+	if plugins.Find(name).Observes {
 		return tool.DataCollection
 	}
 	return tool.Action
@@ -163,7 +171,7 @@ func checkFit(b *block, p Plugin) {
 	if want := BuiltinType(p.Builtin); p.Type != want && slices.Contains(tool.Types(), p.Type) {
 		b.fail("the builtin %s is of type %s; write plugin %[2]q %q", p.Builtin, want, p.Name)
 	}
-	if p.Builtin != "shell" && p.Scope != ScopeDesktop && !b.has("env") {
+	if !plugins.Find(p.Builtin).Headless && p.Scope != ScopeDesktop && !b.has("env") {
 		b.failAt("scope", `must be "desktop": the builtin %s needs a screen`, p.Builtin)
 	}
 }

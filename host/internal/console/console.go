@@ -30,7 +30,7 @@ const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src
 
 // Console serves the page and its sockets.
 type Console struct {
-	viewer   *router.Viewer
+	router   *router.Router
 	sessions *session.Manager
 	catalog  *catalog.Catalog
 	program  string
@@ -43,7 +43,7 @@ type Console struct {
 // New returns a console. Give Observe to the router. program is how the page's examples name the command.
 func New(r *router.Router, sessions *session.Manager, plugins *catalog.Catalog, program string, log hclog.Logger) *Console {
 	live := func(id session.ID) bool { return sessions.Find(id) != nil }
-	return &Console{viewer: r.NewViewer(), sessions: sessions, catalog: plugins, program: program, log: log, journal: newJournal(sessions.Max(), live)}
+	return &Console{router: r, sessions: sessions, catalog: plugins, program: program, log: log, journal: newJournal(sessions.Max(), live)}
 }
 
 // Observe notes the start or the end of a call.

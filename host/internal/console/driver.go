@@ -33,6 +33,7 @@ type event struct {
 // They are queued, so that a slow desktop holds up neither the frames nor the news that the page has closed.
 type driver struct {
 	console *Console
+	viewer  router.Viewer
 	socket  *socket
 	session *session.Session
 	changed chan struct{} // nudged when control changes hands
@@ -97,10 +98,8 @@ func (d *driver) run(ctx context.Context) {
 
 func (d *driver) takeOver(ctx context.Context) {
 	var err error
-	if d.session.CurrentDesktop() == nil {
-		err = router.ErrNoDesktop
-	} else if d.handBack == nil {
-		if d.handBack, err = d.session.TakeOver(ctx); err == nil {
+	if d.handBack == nil {
+		if d.handBack, err = d.viewer.TakeOver(ctx); err == nil {
 			d.log("taken over")
 		}
 	}
@@ -125,7 +124,7 @@ func (d *driver) release() {
 func (d *driver) deliver(events []event) {
 	ctx, cancel := context.WithTimeout(context.Background(), inputTime)
 	defer cancel()
-	_, err := d.console.viewer.Call(ctx, d.session, "input", map[string]any{"events": events})
+	_, err := d.viewer.Call(ctx, "input", map[string]any{"events": events})
 	if err != nil && d.session.Err() == nil {
 		d.socket.send("notice", "Some input did not arrive: "+shorten(err.Error(), maxError)+".")
 	}

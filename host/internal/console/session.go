@@ -19,9 +19,10 @@ func (c *Console) serveSession(ctx context.Context, s *socket, watched *session.
 	defer work.Wait()
 	defer cancel()
 
-	screen := newStream(c.viewer, s, watched, tile)
+	viewer := c.router.Viewer(s.who.caller(), watched)
+	screen := newStream(viewer, s, watched, tile)
 	work.Go(func() { screen.run(ctx) })
-	person := &driver{console: c, socket: s, session: watched, changed: make(chan struct{}, 1), wake: make(chan struct{}, 1)}
+	person := &driver{console: c, viewer: viewer, socket: s, session: watched, changed: make(chan struct{}, 1), wake: make(chan struct{}, 1)}
 	if !tile {
 		work.Go(func() { c.report(ctx, s, watched, person.changed) })
 		work.Go(func() { person.run(ctx) })

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/deskhost/deskhost/host/internal/access"
+	"github.com/deskhost/deskhost/host/internal/router"
 	"github.com/deskhost/deskhost/host/internal/session"
 )
 
@@ -29,6 +30,11 @@ type rights struct {
 }
 
 func (r rights) sees(id session.ID) bool { return r.operator || id.Owner == r.Owner }
+
+// caller is who the router takes the browser for.
+func (r rights) caller() router.Caller {
+	return router.Caller{Owner: r.name(), Agents: r.Agents, Operator: r.operator}
+}
 
 func (r rights) name() string {
 	if r.operator {

@@ -32,7 +32,7 @@ var errBadFrame = errors.New("the desktop sent a malformed frame")
 // A stream sends a screen to a page: all of it first, then what changes. While nothing
 // does, one call waits in the viewer plugin, and no byte is sent.
 type stream struct {
-	viewer  *router.Viewer
+	viewer  router.Viewer
 	socket  *socket
 	session *session.Session
 	width   int // 0 for the screen's own
@@ -40,7 +40,7 @@ type stream struct {
 	unacked chan struct{}
 }
 
-func newStream(viewer *router.Viewer, s *socket, watched *session.Session, tile bool) *stream {
+func newStream(viewer router.Viewer, s *socket, watched *session.Session, tile bool) *stream {
 	st := &stream{viewer: viewer, socket: s, session: watched, every: frameEvery, unacked: make(chan struct{}, window)}
 	if tile {
 		st.width, st.every = tileWidth, tileEvery
@@ -69,7 +69,7 @@ func (st *stream) run(ctx context.Context) {
 		}
 		asked := time.Now()
 		var message []byte
-		result, err := st.viewer.Call(ctx, st.session, "frame", args)
+		result, err := st.viewer.Call(ctx, "frame", args)
 		if err == nil {
 			message, args.Seen, err = pack(result, st.session.Info().TakenOver)
 		}

@@ -82,8 +82,8 @@ func checkDesktop(ctx context.Context, r *report, cfg config.Desktop, provider d
 	return d
 }
 
-// script runs a line of shell in the desktop, and returns what it prints.
-func script(ctx context.Context, d desktop.Desktop, text string, args ...string) (string, error) {
+// script runs a line of shell in a place, and returns what it prints.
+func script(ctx context.Context, d process.Place, text string, args ...string) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, scriptTimeout)
 	defer cancel()
 	p, err := d.Start(ctx, process.Command{Path: "/bin/sh", Args: append([]string{"-c", text, "sh"}, args...)})

@@ -17,6 +17,9 @@ import (
 
 	"github.com/deskhost/deskhost/host/internal/config"
 	"github.com/deskhost/deskhost/host/internal/desktop"
+	"github.com/deskhost/deskhost/host/internal/plugin"
+	"github.com/deskhost/deskhost/host/internal/process"
+	"github.com/deskhost/deskhost/plugins"
 )
 
 const serverTimeout = 10 * time.Second
@@ -26,7 +29,7 @@ func checkPlugin(ctx context.Context, r *report, p config.Plugin, d desktop.Desk
 	subject := "plugin " + p.Name
 	switch {
 	case p.Builtin != "":
-		r.check(subject, "built in", nil)
+		checkBundled(ctx, r, subject, p, d)
 		return
 	case p.URL != "":
 		r.check(subject, "its server answers", reach(ctx, p.URL))
@@ -107,4 +110,23 @@ func reach(ctx context.Context, address string) error {
 		return fmt.Errorf("no answer from %s (%w); start that server, or correct url", &origin, err)
 	}
 	return resp.Body.Close()
+}
+
+// checkBundled checks what the plugin's manifest says that it needs, where it will run.
+func checkBundled(ctx context.Context, r *report, subject string, p config.Plugin, d desktop.Desktop) {
+	needs := plugins.Find(p.Builtin).Needs
+	var place process.Place = d
+	if p.Scope != config.ScopeDesktop {
+		place = process.Local{Env: plugin.Environment()}
+	} else if d == nil && len(needs) > 0 {
+		r.line(skipped, subject, "what it needs must be looked for in a desktop")
+		return
+	}
+	var missing []error
+	for _, need := range needs {
+		if _, err := script(ctx, place, need.Check); err != nil {
+			missing = append(missing, errors.New(need.Advice))
+		}
+	}
+	r.check(subject, "built in", errors.Join(missing...))
 }

@@ -3,6 +3,7 @@ package router
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -21,9 +22,9 @@ const (
 // Command is one step of a batch.
 type Command struct {
 	Name       string          `json:"tool_name"`
-	Type       tool.Type       `json:"tool_type"`
-	Parameters json.RawMessage `json:"parameters"`
-	CallID     *string         `json:"call_id"`
+	Type       tool.Type       `json:"tool_type,omitempty"`
+	Parameters json.RawMessage `json:"parameters,omitempty"`
+	CallID     *string         `json:"call_id,omitempty"`
 }
 
 // The statuses of a command.
@@ -72,9 +73,7 @@ func (w *Work) Batch(ctx context.Context, commands []Command, earlyExit bool, re
 		}
 		progress.report(tool.Progress{Progress: float64(i), Total: float64(len(commands))})
 		// A command's own numbers would run backwards at the next one, so only its message is kept.
-		inner := newReporter(func(p tool.Progress) { progress.waiting(p.Message) })
-		results[i] = w.command(ctx, command, inner)
-		inner.close()
+		results[i] = w.command(ctx, command, func(p tool.Progress) { progress.waiting(p.Message) })
 		size += results[i].size()
 		switch {
 		case results[i].Status != StatusFailure:
@@ -116,30 +115,35 @@ func (c CommandResult) size() (n int) {
 	return n
 }
 
-func (w *Work) command(ctx context.Context, command Command, progress *reporter) CommandResult {
+func (w *Work) command(ctx context.Context, command Command, report func(tool.Progress)) CommandResult {
 	out := CommandResult{Status: StatusSuccess, CallID: command.CallID}
 	var result *tool.Result
 	namespace := ""
-	own := w.router.findOwn(command.Name)
+	own := w.router.hostNames[command.Name]
 	// The host's tools have no type, so a command that gives one means a plugin's tool if there is one.
 	if own != nil && (!own.InBatch || command.Type != "") && w.offers(command) {
 		own = nil
 	}
+	c := newCall(w.caller, Request{Name: command.Name, Arguments: command.Parameters, Progress: report}, own)
+	c.work, c.only = w, command.Type
 	switch {
 	case command.Name == "":
 		out.Result = "No action taken."
 		return out
 	case command.Type != "" && !slices.Contains(tool.Types(), command.Type):
-		result = tool.Failuref("tool_type must be data_collection or action")
+		result = w.router.refuse(ctx, c, errors.New("tool_type must be data_collection or action"))
 	case own == nil:
-		result, namespace = w.call(ctx, Request{Name: command.Name, Arguments: command.Parameters}, command.Type, progress)
+		if result, _ = w.router.run(ctx, c); c.plugin != nil {
+			namespace = c.plugin.Config.Name
+		}
 	case own.InBatch:
-		result, namespace = w.router.callOwn(ctx, own, w.caller, command.Parameters, progress, w), hostNamespace
+		result, _ = w.router.run(ctx, c)
+		namespace = hostNamespace
 		if text, _ := result.Split(); json.Valid([]byte(text)) {
 			result.Structured = json.RawMessage(text)
 		}
 	default:
-		result = tool.Failuref("%s cannot be a command of a batch; call it on its own", own.Name)
+		result = w.router.refuse(ctx, c, fmt.Errorf("%s cannot be a command of a batch; call it on its own", own.Name))
 	}
 
 	if namespace != "" {
@@ -176,40 +180,4 @@ func unwrap(structured json.RawMessage, text string) json.RawMessage {
 		return structured
 	}
 	return members["result"]
-}
-
-func (r *Router) runCommands() HostTool {
-	type args struct {
-		toolsetArgs
-		Commands  []Command `json:"commands"`
-		EarlyExit *bool     `json:"early_exit"`
-	}
-	return HostTool{
-		Name:        "run_commands",
-		Description: "Run several tools in order, in one call. After a failure the rest are skipped, unless early_exit is false.",
-		Properties: `{"commands":{"type":"array","items":{"type":"object","properties":{"tool_name":{"type":"string"},` +
-			`"tool_type":{"type":"string"},"parameters":{"type":"object"},"call_id":{"type":"string"}},` +
-			`"required":["tool_name"],"additionalProperties":false}},"early_exit":{"type":"boolean"},` + toolsetProperties + `}`,
-		Required: []string{"commands"},
-		Run: func(ctx context.Context, call HostCall) (*tool.Result, error) {
-			in, err := Arguments[args](call)
-			if err != nil {
-				return nil, err
-			}
-			if len(in.Commands) > MaxCommands {
-				return nil, fmt.Errorf("%d commands are more than the limit of %d; send them in several batches", len(in.Commands), MaxCommands)
-			}
-			w, err := r.hold(ctx, in.apply(call.Caller))
-			if err != nil {
-				return nil, err
-			}
-			defer w.End()
-			results := w.Batch(w.ctx, in.Commands, in.EarlyExit == nil || *in.EarlyExit, call.Progress)
-			reply := tool.JSON(map[string]any{"results": results})
-			for _, result := range results {
-				reply.Content = append(reply.Content, result.Attachments...)
-			}
-			return reply, nil
-		},
-	}
 }

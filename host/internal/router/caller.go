@@ -1,5 +1,5 @@
-// Package router is the only way to a tool: it resolves, validates, limits and
-// times out calls, runs batches, and offers the host's own tools.
+// Package router is the only way to a tool: every call, by whichever way it came in,
+// goes through the one chain in chain.go.
 package router
 
 import (
@@ -22,6 +22,10 @@ var (
 type Caller struct {
 	Owner  string   // the token's name, or LocalOwner
 	Agents []string // the agents that it may reach; nil for all
+	// Operator may watch and take over any desktop from the console, whatever tools the agents have.
+	Operator bool
+	// Via names the way in, for the record: "command", "ufo" or "replay". It is empty for MCP.
+	Via string
 
 	// Agent, Process and Root pick the toolset. An empty Agent is the first one allowed.
 	Agent, Process, Root string

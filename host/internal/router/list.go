@@ -1,9 +1,7 @@
 package router
 
 import (
-	"context"
 	"encoding/json"
-	"slices"
 
 	"github.com/deskhost/deskhost/host/internal/tool"
 )
@@ -34,10 +32,6 @@ func describe(key tool.Key, namespace string, d *tool.Definition) ToolInfo {
 	}
 }
 
-func listToolsKeys() [2]tool.Key {
-	return [2]tool.Key{{Type: tool.DataCollection, Name: "list_tools"}, {Type: tool.Action, Name: "list_tools"}}
-}
-
 // Describe returns the plugin tools of the caller's toolset.
 func (r *Router) Describe(c Caller) ([]ToolInfo, error) {
 	table, err := r.tableOf(c)
@@ -54,7 +48,7 @@ func (r *Router) Describe(c Caller) ([]ToolInfo, error) {
 // DescribeAll is Describe with the host's own listed tools, which have no type.
 func (r *Router) DescribeAll(c Caller) ([]ToolInfo, error) {
 	tools, err := r.Describe(c)
-	for _, own := range r.own {
+	for _, own := range r.hostTools {
 		if !own.Hidden {
 			info := describe(tool.Key{Name: own.Name}, hostNamespace, own.definition)
 			info.Key, info.ListedName = own.Name, own.Name
@@ -64,48 +58,12 @@ func (r *Router) DescribeAll(c Caller) ([]ToolInfo, error) {
 	return tools, err
 }
 
-func (r *Router) listTools() HostTool {
-	type args struct {
-		toolsetArgs
-		Type       tool.Type `json:"tool_type"`
-		Namespace  string    `json:"namespace"`
-		RemoveMeta *bool     `json:"remove_meta"`
+// DescribeKeyed returns the host's own tools under the keys that some of them answer to.
+func (r *Router) DescribeKeyed() (tools []ToolInfo) {
+	for _, own := range r.hostTools {
+		for _, key := range own.keys {
+			tools = append(tools, describe(key, hostNamespace, own.definition))
+		}
 	}
-	return HostTool{
-		Name:        "list_tools",
-		Description: "List the plugin tools that exist now, including ones added since you connected. Call those with run_commands.",
-		Properties: `{"tool_type":{"type":"string","enum":["data_collection","action"]},"namespace":{"type":"string"},` +
-			`"remove_meta":{"type":"boolean"},` + toolsetProperties + `}`,
-		ReadOnly: true, InBatch: true,
-		Run: func(ctx context.Context, call HostCall) (*tool.Result, error) {
-			in, err := Arguments[args](call)
-			if err != nil {
-				return nil, err
-			}
-			c := in.apply(call.Caller)
-			// Listing is a use of the session and the toolset, but makes no session that nobody asked for.
-			if call.chosen || r.sessions.Find(c.sessionID()) != nil {
-				w, err := r.hold(ctx, c)
-				if err != nil {
-					return nil, err
-				}
-				defer w.End()
-			} else {
-				r.noteFallback(c)
-			}
-			tools, err := r.Describe(c)
-			if err != nil {
-				return nil, err
-			}
-			if in.RemoveMeta != nil && !*in.RemoveMeta {
-				for _, key := range listToolsKeys() {
-					tools = append(tools, describe(key, hostNamespace, r.findOwn(key.Name).definition))
-				}
-			}
-			tools = slices.DeleteFunc(tools, func(t ToolInfo) bool {
-				return in.Type != "" && t.Type != in.Type || in.Namespace != "" && t.Namespace != in.Namespace
-			})
-			return tool.JSON(map[string]any{"tools": tools}), nil
-		},
-	}
+	return tools
 }

@@ -14,7 +14,6 @@ import (
 	"github.com/deskhost/deskhost/host/internal/catalog"
 	"github.com/deskhost/deskhost/host/internal/config"
 	"github.com/deskhost/deskhost/host/internal/drain"
-	"github.com/deskhost/deskhost/host/internal/plugin"
 	"github.com/deskhost/deskhost/host/internal/session"
 	"github.com/deskhost/deskhost/host/internal/tool"
 	"github.com/deskhost/deskhost/host/internal/toolset"
@@ -30,28 +29,26 @@ type Router struct {
 	admitted drain.Gate
 	stopping context.Context
 	stop     context.CancelFunc
-	camera   *plugin.Plugin // takes screenshots for a toolset that has no such plugin
 
 	// Set up before the first call.
-	own       []ownTool
+	hostTools []*hostTool
+	hostNames map[string]*hostTool
 	observers []func(Event)
 	confined  toolset.Key
 }
 
-// New returns a router with the host's own tools.
+// New returns a router. The host's own tools are added with Register.
 func New(plugins *catalog.Catalog, sessions *session.Manager, execution config.Execution, log hclog.Logger) *Router {
-	r := &Router{catalog: plugins, sessions: sessions, execution: execution, log: log, camera: plugins.Unlisted("screenshot")}
+	r := &Router{catalog: plugins, sessions: sessions, execution: execution, log: log, hostNames: map[string]*hostTool{}}
 	r.stopping, r.stop = context.WithCancel(context.Background())
-	r.Register(r.listTools(), r.runCommands())
-	r.Register(r.sessionTools()...)
 	return r
 }
 
 // Confine serves only one agent, and makes root its default. It is called before the first call is served.
 func (r *Router) Confine(agent, root string) { r.confined = toolset.Key{Agent: agent, Root: root} }
 
-// key fills in the caller's toolset, and checks that it may use it.
-func (r *Router) key(c Caller) (toolset.Key, error) {
+// agentsOf returns the agents that the caller may use, in the order of the file.
+func (r *Router) agentsOf(c Caller) []string {
 	agents := r.catalog.Snapshot().Agents()
 	if only := r.confined.Agent; only != "" && slices.Contains(agents, only) {
 		agents = []string{only}
@@ -61,6 +58,12 @@ func (r *Router) key(c Caller) (toolset.Key, error) {
 	if c.Agents != nil {
 		agents = slices.DeleteFunc(slices.Clone(agents), func(a string) bool { return !slices.Contains(c.Agents, a) })
 	}
+	return agents
+}
+
+// key fills in the caller's toolset, and checks that it may use it.
+func (r *Router) key(c Caller) (toolset.Key, error) {
+	agents := r.agentsOf(c)
 	key := toolset.Key{Agent: c.Agent, Process: cmp.Or(c.Process, config.DefaultName), Root: cmp.Or(c.Root, r.confined.Root, config.DefaultName)}
 	if key.Agent == "" && len(agents) > 0 {
 		key.Agent = agents[0]
@@ -113,7 +116,7 @@ func (r *Router) Listing(c Caller) ([]json.RawMessage, error) {
 	}
 	r.noteFallback(c)
 	listing := slices.Clone(t.Rendered)
-	for _, own := range r.own {
+	for _, own := range r.hostTools {
 		if !own.Hidden {
 			listing = append(listing, own.rendered)
 		}
@@ -126,37 +129,8 @@ func (r *Router) OnChange(notify func()) (stop func()) { return r.catalog.OnChan
 
 // Call runs one tool. Every failure is an error result.
 func (r *Router) Call(ctx context.Context, c Caller, req Request) *tool.Result {
-	progress := newReporter(req.Progress)
-	defer progress.close()
-	own := r.findOwn(req.Name)
-	if own == nil || !own.WhileStopping {
-		admitted, leave, err := r.admitted.Enter(ctx)
-		if err != nil {
-			return tool.Failure(err)
-		}
-		defer leave()
-		ctx = admitted
-	}
-	if own != nil {
-		return r.callOwn(ctx, own, c, req.Arguments, progress, nil)
-	}
-
-	key, err := r.key(c)
-	if err != nil {
-		return tool.Failure(err)
-	}
-	call, err := r.accept(ctx, key, req, "")
-	if err != nil {
-		return r.refuse(c, call, err)
-	}
-	defer call.leave()
-	c.Session = cmp.Or(call.session, c.Session)
-	w, err := r.begin(call.ctx, c, key)
-	if err != nil {
-		return r.refuse(c, call, err)
-	}
-	defer w.End()
-	return w.run(w.ctx, call, progress)
+	result, _ := r.run(ctx, newCall(c, req, r.hostNames[req.Name]))
+	return result
 }
 
 // Release ends the session that was made for a transport session, now that this has closed.
@@ -164,11 +138,12 @@ func (r *Router) Release(c Caller) {
 	if c.Implicit {
 		gone, cancel := context.WithCancel(context.Background())
 		cancel() // nobody waits for the outcome
-		r.sessions.Cleanup(gone, c.sessionID(), "because its client disconnected")
+		r.sessions.Cleanup(gone, c.SessionID(), "because its client disconnected")
 	}
 }
 
-func (c Caller) sessionID() session.ID {
+// SessionID names the caller's session.
+func (c Caller) SessionID() session.ID {
 	return session.ID{Owner: c.Owner, Name: cmp.Or(c.Session, config.DefaultName)}
 }
 

@@ -5,40 +5,46 @@ import (
 	"encoding/json"
 	"errors"
 
-	"github.com/deskhost/deskhost/host/internal/plugin"
 	"github.com/deskhost/deskhost/host/internal/session"
 	"github.com/deskhost/deskhost/host/internal/tool"
+	"github.com/deskhost/deskhost/plugins/manifest"
 )
 
-// ErrNoDesktop means that a session has not needed a desktop yet.
-var ErrNoDesktop = errors.New("the session has no desktop yet")
-
-// Viewer is a person's way to a desktop: the bundled viewer plugin, which no agent is offered.
+// Viewer is a person's way to one session's desktop, as far as the tools of their agents reach.
 // Its calls take no desktop, are no activity of the session, do not wait for a take-over,
 // and reach neither the log nor the observers.
-type Viewer struct{ plugin *plugin.Plugin }
+type Viewer struct {
+	router  *Router
+	caller  Caller
+	session *session.Session
+}
 
-// NewViewer returns a viewer, whose plugin starts on a desktop when that is first watched.
-func (r *Router) NewViewer() *Viewer { return &Viewer{r.catalog.Unlisted("viewer")} }
+// Viewer returns the caller's viewer of s. Its plugin starts on a desktop when that is first watched.
+func (r *Router) Viewer(c Caller, s *session.Session) Viewer { return Viewer{r, c, s} }
 
-// Call runs one of the plugin's tools on the session's desktop. A failure of the tool is an error.
-func (v *Viewer) Call(ctx context.Context, s *session.Session, name string, arguments any) (*tool.Result, error) {
+// Call runs a tool of the console's plugin. A failure of the tool is an error.
+func (v Viewer) Call(ctx context.Context, name string, arguments any) (*tool.Result, error) {
 	raw, err := json.Marshal(arguments)
 	if err != nil {
 		return nil, err
 	}
-	place := s.CurrentDesktop()
-	if place == nil {
-		return nil, ErrNoDesktop
-	}
-	slot, err := s.Toolsets.Slot(v.plugin, place)
-	if err != nil {
-		return nil, err
-	}
-	result, err := slot.Call(ctx, tool.Call{Name: name, Arguments: raw, Origin: tool.Origin{Session: s.ID.Name}})
+	result, err := v.router.run(ctx, &call{
+		purpose: forPerson, caller: v.caller, session: v.session, request: Request{Name: name, Arguments: raw}, progress: newReporter(nil),
+	})
 	if err == nil && result.IsError {
 		text, _ := result.Split()
 		return nil, errors.New(text)
 	}
 	return result, err
+}
+
+// TakeOver gives the desktop to the person until handBack is called. See session.Session.TakeOver.
+func (v Viewer) TakeOver(ctx context.Context) (handBack func(), err error) {
+	if v.session.CurrentDesktop() == nil {
+		return nil, ErrNoDesktop
+	}
+	if err := v.router.Permit(v.caller, manifest.Screen|manifest.Input); err != nil {
+		return nil, err
+	}
+	return v.session.TakeOver(ctx)
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/deskhost/deskhost/host/internal/config"
 	"github.com/deskhost/deskhost/host/internal/desktop"
 	"github.com/deskhost/deskhost/host/internal/desktop/pool"
+	"github.com/deskhost/deskhost/host/internal/hosttools"
 	"github.com/deskhost/deskhost/host/internal/plugin"
 	"github.com/deskhost/deskhost/host/internal/process"
 	"github.com/deskhost/deskhost/host/internal/router"
@@ -65,6 +66,7 @@ func inWorld(t *testing.T, adjust func(*config.Config), test func(*testing.T, *w
 		w.catalog = catalog.Load(t.Context(), w.config.Plugins, w.config.Agents, plugin.Runtime{Log: log, Spare: desktops.Borrow, Dial: w.dial})
 		w.sessions = session.NewManager(w.config.Sessions, w.config.Execution.Workers, desktops, log)
 		w.Router = router.New(w.catalog, w.sessions, w.config.Execution, log)
+		hosttools.Register(w.Router, w.sessions)
 		w.close = sync.OnceFunc(func() {
 			w.Shutdown(context.Background(), w.config.Sessions.ShutdownGrace)
 			w.sessions.Close()

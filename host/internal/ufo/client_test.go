@@ -21,6 +21,7 @@ import (
 	"github.com/deskhost/deskhost/host/internal/catalog"
 	"github.com/deskhost/deskhost/host/internal/config"
 	"github.com/deskhost/deskhost/host/internal/desktop/pool"
+	"github.com/deskhost/deskhost/host/internal/hosttools"
 	"github.com/deskhost/deskhost/host/internal/plugin"
 	"github.com/deskhost/deskhost/host/internal/router"
 	"github.com/deskhost/deskhost/host/internal/session"
@@ -60,8 +61,10 @@ func startDevice(t *testing.T, address, token string, adjust func(*timing)) *dev
 	agents := []config.Agent{{Name: "LinuxAgent", Roots: []config.Root{{Name: config.DefaultName}}}}
 	plugins := catalog.Load(context.Background(), nil, agents, plugin.Runtime{Log: log})
 	sessions := session.NewManager(cfg.Sessions, 1, desktops, log)
+	r := router.New(plugins, sessions, cfg.Execution, log)
+	hosttools.Register(r, sessions)
 	var err error
-	if d.Client, err = start(config.UFO{URL: address, Token: token, ClientID: "d"}, router.New(plugins, sessions, cfg.Execution, log), log, times); err != nil {
+	if d.Client, err = start(config.UFO{URL: address, Token: token, ClientID: "d"}, r, log, times); err != nil {
 		t.Fatal(err)
 	}
 	d.stop = sync.OnceFunc(d.Close)

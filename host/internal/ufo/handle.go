@@ -102,7 +102,7 @@ func (c *Client) command(m incoming) {
 }
 
 func (m incoming) caller() router.Caller {
-	return router.Caller{Owner: owner, Session: string(m.SessionID), Agent: m.Agent, Process: m.Process, Root: m.Root}
+	return router.Caller{Owner: owner, Via: "ufo", Session: string(m.SessionID), Agent: m.Agent, Process: m.Process, Root: m.Root}
 }
 
 func (c *Client) run(ctx context.Context, caller router.Caller, commands []router.Command) ([]router.CommandResult, error) {

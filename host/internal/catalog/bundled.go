@@ -1,0 +1,70 @@
+package catalog
+
+import (
+	"github.com/deskhost/deskhost/host/internal/config"
+	"github.com/deskhost/deskhost/host/internal/plugin"
+	"github.com/deskhost/deskhost/host/internal/tool"
+	"github.com/deskhost/deskhost/plugins"
+	"github.com/deskhost/deskhost/plugins/manifest"
+)
+
+// Traits returns what the manifest of a bundled plugin says of one of its tools.
+// Of any other plugin's tool the host knows nothing.
+func Traits(p *plugin.Plugin, name string) manifest.Tool {
+	traits := plugins.Find(p.Config.Builtin).Tools[name]
+	if p.Config.Scope != config.ScopeDesktop { // the screen that it has is not a session's
+		traits.Access, traits.Camera = 0, false
+	}
+	return traits
+}
+
+// accessOf returns how far a plugin's tool lets its agent reach a desktop. A file without
+// agent blocks sets nobody apart, so there any tool that runs in the desktop gives all of it.
+func (s *Snapshot) accessOf(t plugin.Tool) manifest.Access {
+	if len(s.declared) == 0 && t.Plugin.Config.Scope == config.ScopeDesktop {
+		return manifest.Screen | manifest.Input
+	}
+	return Traits(t.Plugin, t.Name).Access
+}
+
+// Access returns how far the tools of the agents, in any of their roots, reach a desktop.
+func (s *Snapshot) Access(agents ...string) (access manifest.Access) {
+	for _, agent := range agents {
+		access |= s.access[agent]
+	}
+	return access
+}
+
+// unlisted returns a bundled plugin for the host's own use, which no agent sees and no listing starts.
+func (c *Catalog) unlisted(m manifest.Plugin) *plugin.Plugin {
+	return c.newPlugin(config.Plugin{Type: config.BuiltinType(m.Name), Name: m.Name, Builtin: m.Name, Scope: config.ScopeDesktop})
+}
+
+// loadUnlisted finds the bundled plugins that the host itself uses.
+func (c *Catalog) loadUnlisted() {
+	for _, m := range plugins.All() {
+		if m.Console {
+			c.console = c.unlisted(m)
+		}
+		for name, traits := range m.Tools {
+			if traits.Camera && c.camera.Plugin == nil {
+				p := c.unlisted(m)
+				c.camera = plugin.Tool{Definition: &tool.Definition{Name: name}, Key: tool.Key{Type: p.Config.Type, Name: name}, Plugin: p}
+			}
+		}
+	}
+}
+
+// Console returns the plugin behind the console.
+func (c *Catalog) Console() *plugin.Plugin { return c.console }
+
+// Camera returns a tool that takes a picture of the whole screen. It prefers
+// one of the table's, whose instance is probably running already.
+func (c *Catalog) Camera(table *Table) *plugin.Tool {
+	for i, t := range table.Tools {
+		if Traits(t.Plugin, t.Name).Camera {
+			return &table.Tools[i]
+		}
+	}
+	return &c.camera
+}

@@ -1,0 +1,135 @@
+package router
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+	"time"
+
+	"github.com/deskhost/deskhost/host/internal/plugin"
+	"github.com/deskhost/deskhost/host/internal/process"
+	"github.com/deskhost/deskhost/host/internal/session"
+	"github.com/deskhost/deskhost/host/internal/tool"
+	"github.com/deskhost/deskhost/host/internal/toolset"
+	"github.com/deskhost/deskhost/plugins/manifest"
+)
+
+// purpose is why a call is made. It decides how its tool is found, and what it waits for.
+type purpose int
+
+const (
+	// forCaller is a call of a tool that its caller has named. Only these are reported to observers.
+	forCaller purpose = iota
+	// forPicture is the host's own look at the screen. It takes no worker, so it works while the toolset is busy.
+	forPicture
+	// forPerson comes from the console. It takes no worker, and does not wait for a take-over.
+	forPerson
+)
+
+// call is one call on its way through the chain.
+type call struct {
+	// What the way in knows.
+	purpose  purpose
+	caller   Caller
+	request  Request
+	only     tool.Type // limits the search for the tool, if it is set
+	host     *hostTool // set if the tool is one of the host's own
+	progress *reporter
+	// work holds the session and the toolset. A call that comes with neither work nor session gets its own.
+	work *Work
+	// session is given without work by a call that only looks in: it takes no desktop, and is no activity.
+	session *session.Session
+
+	// What authorize finds.
+	key       toolset.Key
+	name      string         // the tool's key, or the name of the host's tool; empty if it is unknown
+	plugin    *plugin.Plugin // nil for a tool of the host's
+	tool      string         // the plugin's own name for the tool
+	traits    manifest.Tool
+	arguments json.RawMessage // converted and validated
+	chosen    bool            // the caller named the session, in the arguments or the URL
+
+	place      process.Place
+	failedPart bool // of a tool of the host's, whose result is no error
+
+	held []func() // what is let go of when the call ends, last to first
+}
+
+// newCall returns a caller's call of a plugin's tool, or of the host's if that is not nil.
+func newCall(caller Caller, request Request, host *hostTool) *call {
+	c := &call{caller: caller, request: request, host: host, progress: newReporter(request.Progress)}
+	if host != nil {
+		c.name = host.Name
+	}
+	return c
+}
+
+func (c *call) hold(release func()) { c.held = append(c.held, release) }
+
+func (c *call) release() {
+	for _, release := range slices.Backward(c.held) {
+		release()
+	}
+}
+
+// run is the chain, and the only way to a tool: authorize, record, place, send.
+// A result is always returned. The error is set as well if the tool gave no answer.
+func (r *Router) run(ctx context.Context, c *call) (*tool.Result, error) {
+	defer c.release()
+	defer c.progress.close()
+
+	authorized, err := r.authorize(ctx, c)
+	if err != nil {
+		return r.refuse(ctx, c, err), err
+	}
+	ctx, finish := r.record(authorized, c)
+
+	var result *tool.Result
+	if ctx, err = r.place(ctx, c); err == nil {
+		result, err = r.send(ctx, c)
+	}
+	if err != nil {
+		if c.work != nil {
+			err = c.work.blame(err)
+		}
+		result = tool.Failure(err)
+	}
+	finish(result, err)
+	return result, err
+}
+
+// maxPictureTime bounds the host's own look at the screen.
+const maxPictureTime = time.Minute
+
+// send hands the call to the host's tool, or to the right instance of its plugin.
+func (r *Router) send(ctx context.Context, c *call) (*tool.Result, error) {
+	if c.host != nil {
+		result, err := c.host.Run(ctx, HostCall{Caller: c.caller, Arguments: c.arguments, Progress: c.progress.report, router: r, call: c})
+		if err != nil {
+			return tool.Failure(err), nil
+		}
+		return result, nil
+	}
+
+	slotOf := c.session.Toolsets.Slot
+	if c.work != nil {
+		slotOf = c.work.toolset.Slot
+	}
+	slot, err := slotOf(c.plugin, c.place)
+	if err != nil {
+		return nil, err
+	}
+	if c.purpose != forPerson { // the console's calls wait for as long as the screen stands still
+		timeout := r.timeout(c.plugin)
+		if c.purpose == forPicture {
+			timeout = min(timeout, maxPictureTime)
+		}
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeoutCause(ctx, timeout, plugin.TimeoutError{After: timeout})
+		defer cancel()
+	}
+	return slot.Call(ctx, tool.Call{
+		Name: c.tool, Arguments: c.arguments, Meta: c.request.Meta, Progress: c.progress.forPlugin(),
+		Origin: tool.Origin{Session: c.session.ID.Name, Agent: c.key.Agent, Process: c.key.Process, Root: c.key.Root},
+	})
+}

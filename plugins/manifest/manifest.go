@@ -1,0 +1,58 @@
+// Package manifest is how a bundled plugin tells the host what it is and what its tools offer.
+// The host reads these facts, and never asks for a plugin by name.
+package manifest
+
+import "github.com/deskhost/deskhost/sdk"
+
+// Plugin describes a bundled plugin.
+type Plugin struct {
+	Name string // what a block's builtin attribute says
+	New  func() *sdk.Plugin
+
+	Observes bool // its type is data_collection, not action
+	Headless bool // it works without a screen, so in any scope
+	// Console makes it the plugin behind the console. A configuration cannot name it.
+	Console bool
+	// Threads bounds the threads that run its Go code at once. 0 is no bound.
+	Threads int
+	// Needs is what `host doctor` checks where the plugin will run.
+	Needs []Need
+
+	// Tools describes its tools by name. One that is missing has the zero Tool.
+	Tools map[string]Tool
+}
+
+// Need is something that a plugin needs, beyond what every desktop has.
+type Need struct {
+	Check  string // a line of shell that fails if it is missing
+	Advice string // what is missing, and how to install it
+}
+
+// Access is a set of the ways in which a tool reaches a desktop. A token may use
+// the host's own ways, such as the console, only as far as its agents' tools reach.
+type Access uint8
+
+// The ways to reach a desktop.
+const (
+	Screen Access = 1 << iota // pictures of the screen
+	Input                     // free use of the mouse or the keyboard
+)
+
+// Has reports whether a includes all of wanted.
+func (a Access) Has(wanted Access) bool { return a&wanted == wanted }
+
+// Tool describes one tool.
+type Tool struct {
+	Access Access
+	// Camera says that without arguments it returns a picture of the whole screen.
+	Camera bool
+	// IfChanged names the flag that makes it leave out a picture which its caller has seen.
+	IfChanged string
+	// Typed names the argument whose text it enters. A recording leaves that text out
+	// if it may be a password, and a replay can change it.
+	Typed string
+	// Targeted says that it takes a target: ref, or name with role and window, or x and y.
+	Targeted bool
+	// Waits says that it only waits for the desktop, so a replay repeats it as it does an action.
+	Waits bool
+}

@@ -1,0 +1,14 @@
+package viewer
+
+import "github.com/deskhost/deskhost/plugins/manifest"
+
+// Manifest describes the plugin to the host.
+var Manifest = manifest.Plugin{
+	Name:    "viewer",
+	New:     New,
+	Console: true,
+	Tools: map[string]manifest.Tool{
+		"frame": {Access: manifest.Screen},
+		"input": {Access: manifest.Input},
+	},
+}
