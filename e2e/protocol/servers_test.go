@@ -168,7 +168,8 @@ func TestPlaywrightHasABrowserForEachSession(t *testing.T) {
 		t.Errorf("the plugin has the processes %v, want one for each session", pids)
 	}
 
-	images := c.Call(t, "action__browser_take_screenshot", hosttest.Args{"session_id": "b", "type": "png", "scale": "css"}).Images
+	// Its schema lists scale as required, with a default.
+	images := c.Call(t, "action__browser_take_screenshot", hosttest.Args{"session_id": "b"}).Images
 	if len(images) != 1 {
 		t.Fatalf("%d images", len(images))
 	}
