@@ -18,17 +18,12 @@ func Traits(p *plugin.Plugin, name string) manifest.Tool {
 	return traits
 }
 
-// accessOf returns how far a plugin's tool lets its agent reach a desktop. A file without
-// agent blocks sets nobody apart, so there any tool that runs in the desktop gives all of it.
-func (s *Snapshot) accessOf(t plugin.Tool) manifest.Access {
-	if len(s.declared) == 0 && t.Plugin.Config.Scope == config.ScopeDesktop {
+// Access returns how far the tools of the agents, in any of their roots, reach a desktop.
+// A file without agent blocks gives no agent a list to keep to.
+func (s *Snapshot) Access(agents ...string) (access manifest.Access) {
+	if len(s.declared) == 0 {
 		return manifest.Screen | manifest.Input
 	}
-	return Traits(t.Plugin, t.Name).Access
-}
-
-// Access returns how far the tools of the agents, in any of their roots, reach a desktop.
-func (s *Snapshot) Access(agents ...string) (access manifest.Access) {
 	for _, agent := range agents {
 		access |= s.access[agent]
 	}

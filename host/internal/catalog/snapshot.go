@@ -68,7 +68,7 @@ func newSnapshot(entries []entry, declared []config.Agent) *Snapshot {
 			}
 			s.tables[Grant{agent.Name, root.Name}] = t
 			for _, offered := range t.Tools {
-				s.access[agent.Name] |= s.accessOf(offered)
+				s.access[agent.Name] |= Traits(offered.Plugin, offered.Name).Access
 			}
 		}
 	}

@@ -104,11 +104,12 @@ func (c *call) prepare(d *tool.Definition, listed string) error {
 	c.chosen = named != "" || (c.caller.Session != "" && !c.caller.Implicit)
 	if c.work == nil {
 		c.caller.Session = cmp.Or(named, c.caller.Session)
-	} else if err == nil && named != "" && named != c.caller.Session {
-		err = fmt.Errorf("this runs in session %q and cannot name another; leave session_id out here", c.caller.Session)
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", listed, err)
+	}
+	if named != "" && named != c.caller.Session {
+		return fmt.Errorf("this runs in session %q and cannot name another; leave session_id out here", c.caller.Session)
 	}
 	c.arguments = arguments
 	return nil
