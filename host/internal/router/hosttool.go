@@ -75,7 +75,7 @@ func (r *Router) Register(tools ...HostTool) {
 			object["annotations"] = map[string]bool{"readOnlyHint": true}
 		}
 		raw, _ := json.Marshal(object)
-		d, err := tool.Define(raw, true)
+		d, err := tool.DefineOwn(raw)
 		if err != nil {
 			panic(fmt.Sprintf("host tool %s: %v", t.Name, err))
 		}

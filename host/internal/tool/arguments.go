@@ -21,7 +21,7 @@ func (d *Definition) Prepare(raw json.RawMessage) (arguments json.RawMessage, se
 		raw = json.RawMessage("{}")
 	}
 	oversized := hasTooManyValues(raw)
-	if oversized && d.lenient {
+	if oversized && d.own {
 		return nil, "", errTooManyValues
 	}
 	args, ok := mcpwire.ParseObject(raw)
@@ -40,7 +40,7 @@ func (d *Definition) Prepare(raw json.RawMessage) (arguments json.RawMessage, se
 		}
 	}
 	if oversized {
-		return args.Raw(), session, nil // a mounted server may take this much, and checks it itself
+		return args.Raw(), session, nil // a plugin may take this much, and checks it itself
 	}
 	arguments, err = d.check(args.Raw())
 	return arguments, session, err

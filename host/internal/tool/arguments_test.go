@@ -111,14 +111,15 @@ func TestOversizedArgumentsAreNeitherDecodedNorConverted(t *testing.T) {
 	list := emptyCommands(1 << 20)
 	for _, c := range []struct {
 		name, commands string
-		lenient        bool
+		own            bool
 		want           error
 	}{
 		{"a list", list, true, errTooManyValues},
 		{"a list in a string", `"` + list + `"`, true, errTooManyValues},
-		{"a list for a mounted server", list, false, nil},
+		{"a list for a plugin", list, false, nil},
 	} {
-		d, given := define(t, batchSchema, c.lenient), []byte(`{"commands":`+c.commands+`}`)
+		d, given := define(t, batchSchema, true), []byte(`{"commands":`+c.commands+`}`)
+		d.own = c.own
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
 		got, _, err := d.Prepare(given)
@@ -140,7 +141,7 @@ func TestPunctuationInTextCountsAsNoValue(t *testing.T) {
 }
 
 func BenchmarkPrepare(b *testing.B) {
-	d, err := Define([]byte(`{"name":"t","inputSchema":`+batchSchema+`}`), true)
+	d, err := DefineOwn([]byte(`{"name":"t","inputSchema":` + batchSchema + `}`))
 	if err != nil {
 		b.Fatal(err)
 	}

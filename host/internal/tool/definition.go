@@ -34,6 +34,7 @@ type Definition struct {
 	validator   func() *jsonschema.Schema // compiled at the first call; nil if only the server can check
 	ownsSession bool                      // it has a session_id of its own
 	lenient     bool
+	own         bool // the host runs it, so no server checks its arguments after us
 }
 
 // Define reads an MCP tool object. It fails for a tool that no repair would make acceptable.
@@ -75,6 +76,15 @@ func Define(raw json.RawMessage, lenient bool) (*Definition, error) {
 	}
 	d.dropRefusedMembers()
 	return d, nil
+}
+
+// DefineOwn is Define for a tool of the host's own, which is lenient.
+func DefineOwn(raw json.RawMessage) (*Definition, error) {
+	d, err := Define(raw, true)
+	if err == nil {
+		d.own = true
+	}
+	return d, err
 }
 
 // dropRefusedMembers removes optional members of the wrong shape, for which a strict client would refuse the whole list.
