@@ -128,6 +128,7 @@ func (d *desk) baseEnv(opts link.Options) []string {
 		name = u.Username
 	}
 	env := append(PluginEnv(opts.View),
+		"MOZ_DEFAULT_PREFS="+mozillaSettings,
 		"HOME="+d.home, "USER="+name, "LOGNAME="+name, "SHELL="+shell(), "LANG=C.UTF-8",
 		"XAUTHORITY="+d.path("Xauthority"), "DBUS_SESSION_BUS_ADDRESS="+d.busAddress(),
 		"XDG_RUNTIME_DIR="+d.path("run"), "XDG_SESSION_TYPE=x11",
