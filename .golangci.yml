@@ -33,6 +33,26 @@ linters:
           files: ["**/host/**", "!**/plugins/**", "!$test"]
           deny:
             - pkg: github.com/jezek/xgb
+        only-linux-speaks-x11-and-atspi:
+          # desktest starts real desktops for tests, and tests check outcomes at the X server.
+          files: ["**/plugins/**", "!**/plugins/internal/linux/**", "!**/plugins/internal/desktest/**", "!$test"]
+          deny:
+            - pkg: github.com/jezek/xgb
+            - pkg: github.com/godbus/dbus
+            - pkg: github.com/deskhost/deskhost/plugins/internal/linux/x11
+            - pkg: github.com/deskhost/deskhost/plugins/internal/linux/atspi
+            - pkg: github.com/deskhost/deskhost/plugins/internal/linux/dbuswire
+        only-backend-picks-a-platform:
+          # treetest gives recorded nodes the traits of their toolkit's profile.
+          files: ["**/plugins/**", "!**/plugins/internal/{linux,backend,desktest,treetest}/**", "!$test"]
+          deny:
+            - pkg: github.com/deskhost/deskhost/plugins/internal/linux
+        # Within plugins/internal: apps > act > inspect > ui > desk
+        ui:
+          files: ["**/plugins/internal/{desk,ui,linux}/**", "!$test"]
+          deny:
+            - pkg: github.com/deskhost/deskhost/plugins/internal/inspect
+            - pkg: github.com/deskhost/deskhost/plugins/internal/act
         plugins-know-no-host:
           files: ["**/plugins/**", "**/sdk/**", "**/examples/**"]
           deny:

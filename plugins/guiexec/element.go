@@ -2,10 +2,10 @@ package guiexec
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 
+	"github.com/deskhost/deskhost/plugins/internal/act"
 	"github.com/deskhost/deskhost/plugins/internal/ui"
 	"github.com/deskhost/deskhost/sdk"
 )
@@ -17,28 +17,20 @@ type setValueArgs struct {
 }
 
 func (e *executor) setValue(ctx context.Context, in setValueArgs) (sdk.Result, error) {
-	if in.IsZero() || namesWindowOnly(in.Target) {
-		return sdk.Result{}, errNoTarget
+	if in.IsZero() || in.IsWindow() {
+		return sdk.Result{}, act.ErrNoTarget
 	}
 	value, err := typable(in.Value)
 	if err != nil {
 		return sdk.Result{}, err
 	}
-	return e.act(ctx, in.observation, func(s *seat) (string, error) {
-		element, err := s.resolve(ctx, in.Target)
+	return e.actor.Do(ctx, in.mode(), func(s *act.Session) (string, error) {
+		element, err := s.Resolve(ctx, in.Target)
 		if err != nil {
 			return "", err
 		}
-		return setAndSay(ctx, element, value)
+		return s.SetAndSay(ctx, element, value)
 	})
-}
-
-func setAndSay(ctx context.Context, element *ui.Element, value string) (string, error) {
-	now, err := element.SetValue(ctx, value)
-	if err != nil || element.Password {
-		return fmt.Sprintf("Set %s; verified by its length.", element), err
-	}
-	return fmt.Sprintf("Set %s; verified, it reads %s.", element, excerpt([]rune(now), 0)), nil
 }
 
 type menuArgs struct {
@@ -49,16 +41,13 @@ type menuArgs struct {
 
 func (e *executor) selectMenu(ctx context.Context, in menuArgs) (sdk.Result, error) {
 	if len(in.Path) == 0 {
-		return sdk.Result{}, errors.New(`path is empty; give the menu and the item, such as ["File", "Save"]`)
+		return sdk.Result{}, act.ErrEmptyPath
 	}
 	if len(in.Path) == 1 {
 		in.Path = strings.Split(in.Path[0], " > ") // as replies write it
 	}
-	return e.act(ctx, in.observation, func(s *seat) (string, error) {
-		if err := s.catchUp(ctx); err != nil {
-			return "", err
-		}
-		item, err := s.ui.SelectMenu(ctx, in.Window, in.Path)
+	return e.actor.Do(ctx, in.mode(), func(s *act.Session) (string, error) {
+		item, err := s.SelectMenu(ctx, in.Window, in.Path)
 		if err != nil {
 			return "", err
 		}

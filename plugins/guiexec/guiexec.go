@@ -6,7 +6,10 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/deskhost/deskhost/internal/version"
+	"github.com/deskhost/deskhost/plugins/internal/act"
 	"github.com/deskhost/deskhost/plugins/internal/allow"
+	"github.com/deskhost/deskhost/plugins/internal/apps"
+	"github.com/deskhost/deskhost/plugins/internal/backend"
 	"github.com/deskhost/deskhost/sdk"
 )
 
@@ -15,15 +18,28 @@ type config struct {
 	Allow allow.List `json:"allow"`
 }
 
+// An executor holds what the tools share.
+type executor struct {
+	allow allow.List
+	actor *act.Actor
+}
+
+// An observation is the argument that every tool has.
+type observation struct {
+	Observe string `json:"observe,omitempty" jsonschema:"default changes"`
+}
+
+func (o observation) mode() act.Observe { return act.Observe(o.Observe) }
+
 // New returns the plugin. It connects to the display on its first call.
 func New() *sdk.Plugin {
 	p := sdk.New("guiexec", version.Number)
-	e := newExecutor()
+	e := &executor{actor: act.New(backend.New(), apps.Drivers()...)}
 	sdk.Configure(p, func(c config) error {
 		e.allow = c.Allow
 		return c.Allow.Validate()
 	})
-	observe := sdk.Enum("observe", observeChanges, observeScreenshot, observeNone)
+	observe := sdk.Enum("observe", string(act.ObserveChanges), string(act.ObserveScreenshot), string(act.ObserveNone))
 	// Only click spells a target out: every definition costs a model tokens on every turn.
 	brief := sdk.Schema(func(s *jsonschema.Schema) {
 		for _, field := range []string{"ref", "name", "role", "window", "x", "y"} {
@@ -39,7 +55,7 @@ func New() *sdk.Plugin {
 	sdk.Tool(p, "type_text",
 		"Type any Unicode text exactly (50,000 characters at most) into a target as for click, or else at the focus. "+
 			"Says whether it was verified by reading back. For shortcuts use press_keys.",
-		e.typeText, observe, sdk.Enum("method", methodAuto, methodKeys, methodInsert), brief)
+		e.typeText, observe, sdk.Enum("method", string(act.MethodAuto), string(act.MethodKeys), string(act.MethodInsert)), brief)
 	sdk.Tool(p, "press_keys",
 		"Press keys or shortcuts in the active window.",
 		e.pressKeys, observe, sdk.Range("repeat", 1, maxRepeat))

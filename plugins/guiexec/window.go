@@ -5,9 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"image"
-	"strings"
 
-	"github.com/deskhost/deskhost/plugins/internal/linux/x11"
+	"github.com/deskhost/deskhost/plugins/internal/act"
+	"github.com/deskhost/deskhost/plugins/internal/desk"
+	"github.com/deskhost/deskhost/plugins/internal/ui"
 	"github.com/deskhost/deskhost/sdk"
 )
 
@@ -25,35 +26,36 @@ func (e *executor) manageWindow(ctx context.Context, in windowArgs) (sdk.Result,
 	case in.Op != "move" && n > 0:
 		return sdk.Result{}, errors.New(`bounds go with op "move" alone`)
 	}
-	return e.act(ctx, in.observation, func(s *seat) (string, error) {
-		if err := s.deliver(ctx); err != nil {
+	return e.actor.Do(ctx, in.mode(), func(s *act.Session) (string, error) {
+		if err := s.Input.Flush(ctx); err != nil {
 			return "", err
 		}
-		view, err := s.x.View()
+		view, err := s.Screen.View()
 		if err != nil {
 			return "", err
 		}
-		w, err := s.x.Find(in.Window)
+		w, err := desk.Find(s.Windows, in.Window)
 		if err != nil {
 			return "", err
 		}
+		s.NoteWindow(ctx, w)
 		switch in.Op {
 		case "focus":
-			active, err := s.x.Activate(ctx, w.ID)
+			active, err := s.Windows.Activate(ctx, w.ID)
 			if active.ID != w.ID {
 				return fmt.Sprintf("Raised window %s, but its dialog %s has the focus.", w, active), err
 			}
 			return fmt.Sprintf("Focused window %s.", w), err
 		case "move":
-			return s.move(ctx, view, w, in.Bounds)
+			return move(ctx, s, view, w, in.Bounds)
 		case "maximize":
-			now, err := s.x.Maximize(ctx, w.ID)
-			return fmt.Sprintf("Maximized window %s to %s.", w, bounds(view, now.Bounds)), err
+			now, err := s.Windows.Maximize(ctx, w.ID)
+			return fmt.Sprintf("Maximized window %s to %s.", w, ui.Bounds(view, now.Bounds)), err
 		case "minimize":
-			_, err := s.x.Minimize(ctx, w.ID)
+			_, err := s.Windows.Minimize(ctx, w.ID)
 			return fmt.Sprintf(`Minimized window %s; op "focus" brings it back.`, w), err
 		}
-		dialog, err := s.x.CloseWindow(ctx, w.ID)
+		dialog, err := s.Windows.Close(ctx, w.ID)
 		if dialog != nil {
 			return fmt.Sprintf("Window %s is still open: it asks first, in the dialog %s.", w, dialog), err
 		}
@@ -61,12 +63,14 @@ func (e *executor) manageWindow(ctx context.Context, in windowArgs) (sdk.Result,
 	})
 }
 
-func (s *seat) move(ctx context.Context, view x11.View, w x11.Window, b []int) (string, error) {
+func move(ctx context.Context, s *act.Session, view desk.View, w desk.Window, b []int) (string, error) {
 	size := view.RectFromScreen(w.Bounds).Size()
 	if len(b) == 4 {
 		size = image.Pt(b[2], b[3])
 	}
-	if most := view.Size.Mul(4); size.X <= 0 || size.Y <= 0 || size.X > most.X || size.Y > most.Y {
+	most := view.Size.Mul(4)
+	allowed := image.Rect(1, 1, most.X+1, most.Y+1)
+	if !size.In(allowed) {
 		return "", fmt.Errorf("a window's width runs from 1 to %d and its height from 1 to %d", most.X, most.Y)
 	}
 	asked := image.Rectangle{Max: size}.Add(image.Pt(b[0], b[1]))
@@ -77,13 +81,9 @@ func (s *seat) move(ctx context.Context, view x11.View, w x11.Window, b []int) (
 	if len(b) == 2 {
 		want.Max = want.Min.Add(w.Bounds.Size())
 	}
-	now, err := s.x.MoveResize(ctx, w.ID, want)
+	now, err := s.Windows.MoveResize(ctx, w.ID, want)
 	if now.Bounds != want {
-		return fmt.Sprintf("Window %s is at %s, the nearest to those bounds that it allows.", w, bounds(view, now.Bounds)), err
+		return fmt.Sprintf("Window %s is at %s, the nearest to those bounds that it allows.", w, ui.Bounds(view, now.Bounds)), err
 	}
-	return fmt.Sprintf("Moved window %s to %s.", w, bounds(view, now.Bounds)), err
-}
-
-func bounds(view x11.View, r image.Rectangle) string {
-	return strings.ReplaceAll(fmt.Sprint(view.Bounds(r)), " ", ",")
+	return fmt.Sprintf("Moved window %s to %s.", w, ui.Bounds(view, now.Bounds)), err
 }

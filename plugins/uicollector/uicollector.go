@@ -8,8 +8,9 @@ import (
 	"time"
 
 	"github.com/deskhost/deskhost/internal/version"
-	"github.com/deskhost/deskhost/plugins/internal/linux/clipboard"
-	"github.com/deskhost/deskhost/plugins/internal/linux/x11"
+	"github.com/deskhost/deskhost/plugins/internal/backend"
+	"github.com/deskhost/deskhost/plugins/internal/desk"
+	"github.com/deskhost/deskhost/plugins/internal/inspect"
 	"github.com/deskhost/deskhost/plugins/internal/ui"
 	"github.com/deskhost/deskhost/sdk"
 )
@@ -21,15 +22,14 @@ const (
 )
 
 type collector struct {
-	display   *x11.Display
-	desktop   *ui.Desktop
-	clipboard *clipboard.Board
+	*desk.Backend
+	reader *inspect.Reader
 }
 
 // New builds the plugin. It connects to the display on its first call.
 func New() *sdk.Plugin {
-	display := new(x11.Display)
-	c := &collector{display: display, desktop: ui.New(display, ui.Hands{}), clipboard: clipboard.New(display, clipboard.Clipboard)}
+	b := backend.New()
+	c := &collector{Backend: b, reader: &inspect.Reader{Backend: b}}
 	p := sdk.New("uicollector", version.Number)
 	sdk.Tool(p, "list_windows", "List the open windows, topmost first.", c.listWindows, sdk.ReadOnly())
 	sdk.Tool(p, "ui_detection",
@@ -60,15 +60,11 @@ type windowList struct {
 
 func (c *collector) listWindows(context.Context, struct{}) (windowList, error) {
 	list := windowList{Windows: []window{}}
-	x, err := c.display.Conn()
+	view, err := c.Screen.View()
 	if err != nil {
 		return list, err
 	}
-	view, err := x.View()
-	if err != nil {
-		return list, err
-	}
-	windows, err := x.Windows()
+	windows, err := c.Windows.List()
 	for _, w := range slices.Backward(windows) {
 		list.Windows = append(list.Windows, window{w.Ref(), w.Title, w.App, view.Bounds(w.Bounds), w.Active, w.Minimized, w.Modal})
 	}
@@ -85,7 +81,7 @@ type detectArgs struct {
 }
 
 func (c *collector) detect(ctx context.Context, in detectArgs) (string, error) {
-	return c.desktop.Tree(ctx, ui.TreeOptions(in))
+	return c.reader.Print(ctx, inspect.PrintOptions(in))
 }
 
 type readArgs struct {
@@ -95,7 +91,7 @@ type readArgs struct {
 }
 
 func (c *collector) readText(ctx context.Context, in readArgs) (string, error) {
-	text, err := c.desktop.ReadText(ctx, in.Target)
+	text, err := c.reader.ReadText(ctx, in.Target)
 	if err != nil {
 		return "", err
 	}
@@ -116,7 +112,7 @@ func (c *collector) waitFor(ctx context.Context, in waitArgs) (string, error) {
 	if in.TimeoutMS != nil {
 		timeout = time.Duration(*in.TimeoutMS) * time.Millisecond
 	}
-	return c.desktop.Wait(ctx, ui.Condition{Name: in.Name, Role: in.Role, Window: in.Window, Text: in.Text, Gone: in.Gone}, timeout)
+	return c.reader.Wait(ctx, ui.Condition{Name: in.Name, Role: in.Role, Window: in.Window, Text: in.Text, Gone: in.Gone}, timeout)
 }
 
 type clipboardArgs struct {
@@ -124,7 +120,7 @@ type clipboardArgs struct {
 }
 
 func (c *collector) getClipboard(ctx context.Context, in clipboardArgs) (string, error) {
-	text, err := c.clipboard.Text(ctx)
+	text, err := c.Clipboard.Text(ctx)
 	if err != nil {
 		return "", err
 	}

@@ -17,6 +17,7 @@ type Backend struct {
 	Windows   Windows
 	Clipboard Clipboard
 	Launcher  Launcher // optional
+	Tree      Tree     // optional
 
 	// Close drops the connection and frees the buffers. The next use connects again.
 	Close func()

@@ -5,6 +5,7 @@ import (
 	"github.com/deskhost/deskhost/plugins/internal/desk"
 	"github.com/deskhost/deskhost/plugins/internal/launch"
 	"github.com/deskhost/deskhost/plugins/internal/linux/capture"
+	"github.com/deskhost/deskhost/plugins/internal/linux/tree"
 	"github.com/deskhost/deskhost/plugins/internal/linux/x11"
 )
 
@@ -12,13 +13,16 @@ import (
 func New() *desk.Backend {
 	display := new(x11.Display)
 	screen, windows := capture.New(display), windows{display}
+	elements := tree.New(windows)
 	return &desk.Backend{
 		Screen:    screen,
 		Input:     &input{display: display, windows: windows},
 		Windows:   windows,
 		Clipboard: newSelections(display),
 		Launcher:  launch.New(windows),
+		Tree:      elements,
 		Close: func() {
+			elements.Close()
 			screen.Release()
 			display.Close()
 		},

@@ -8,45 +8,40 @@ import (
 
 // treeChanges lists what differs between two readings of one window: changed elements, the focus,
 // new elements with what is in them, and last what went.
-func treeChanges(before, after *tree) (lines []string) {
+func treeChanges(before, after *Tree) (lines []string) {
 	old, now := byRef(before), byRef(after)
 	var added []string
-	var gone []match
-	focus := after.focus()
-	focusShown := focus == nil || !after.window.Active || before.focus() != nil && before.focus().ref == focus.ref
-	for it := range after.root.all() {
-		was := old[it.ref]
+	focus := after.Focus()
+	focusShown := !focusMoved(before, after)
+	for it := range after.Root.All() {
+		was := old[it.Ref]
 		switch {
-		case it == after.root:
-		case was == nil && it.node.isSheetCell() && it.value == "": // listed only for having the cursor
-		case was == nil && it.node.isSheetCell() && old[it.parent.ref] != nil && old[it.parent.ref].note == it.parent.note:
-			lines = append(lines, "changed: "+after.describe(it)) // it was in view, and empty
-		case was == nil && rebuilt(match{after, it}, before, now):
-		case was == nil:
-			depth := 1
-			for above := it.parent; old[above.ref] == nil && above != after.root; above = above.parent {
-				depth++
-			}
-			added = append(added, strings.Repeat("  ", depth)+after.describe(it))
-			focusShown = focusShown || it == focus
-		default:
-			if change := itemChange(match{before, was}, match{after, it}); change != "" {
+		case it == after.Root:
+		case was != nil:
+			if change := itemChange(was, it); change != "" {
 				lines = append(lines, change)
 				focusShown = focusShown || it == focus
 			}
+		case isEmptyCell(it):
+		case wasEmptyCell(it, old):
+			lines = append(lines, "changed: "+it.Describe())
+		case !rebuilt(it, before, now):
+			added = append(added, strings.Repeat("  ", depthAmongNew(it, old))+it.Describe())
+			focusShown = focusShown || it == focus
 		}
 	}
-	for it := range before.root.all() {
-		if now[it.ref] == nil && it != before.root && now[it.parent.ref] != nil && (!it.node.isSheetCell() || it.value != "") &&
-			!rebuilt(match{before, it}, after, old) {
-			gone = append(gone, match{before, it})
+	gone := Filter(Items(before), func(it *Item) bool {
+		if it == before.Root || now[it.Ref] != nil {
+			return false
 		}
-	}
+		wentWithParent := now[it.Parent.Ref] == nil
+		return !wentWithParent && !isEmptyCell(it) && !rebuilt(it, after, old)
+	})
 	if !focusShown {
-		lines = append(lines, "focus: "+after.describe(focus))
+		lines = append(lines, "focus: "+focus.Describe())
 	}
 	if len(gone) > 0 {
-		lines = append(lines, "no longer shown: "+list(gone, 4))
+		lines = append(lines, "no longer shown: "+List(gone, 4))
 	}
 	if len(added) > 0 {
 		lines = append(append(lines, "now shown:"), added...)
@@ -54,43 +49,82 @@ func treeChanges(before, after *tree) (lines []string) {
 	return lines
 }
 
-// rebuilt reports whether the other tree has, in place of m, another object that looks the same.
-// Applications replace widgets unseen, and that is no change to report. own is m's tree by ref.
-func rebuilt(m match, other *tree, own map[string]*item) bool {
-	if m.item.node.box.Empty() || m.item.node.place != nil {
+func focusMoved(before, after *Tree) bool {
+	was, now := before.Focus(), after.Focus()
+	if now == nil || !after.Window.Active {
 		return false
 	}
-	for it := range other.root.all() {
-		if it.node.box == m.item.node.box && own[it.ref] == nil && it.role == m.item.role && it.name == m.item.name &&
-			it.value == m.item.value && slices.Equal(other.statesOf(it), m.tree.statesOf(m.item)) {
+	return was == nil || was.Ref != now.Ref
+}
+
+// isEmptyCell reports whether an item is listed only for having a sheet's cursor.
+func isEmptyCell(it *Item) bool { return it.Node.IsSheetCell() && it.Value == "" }
+
+// wasEmptyCell reports whether a new item is a cell that was in view before, and so must have been empty.
+func wasEmptyCell(it *Item, old map[string]*Item) bool {
+	sheet := old[it.Parent.Ref]
+	return it.Node.IsSheetCell() && sheet != nil && sheet.Note == it.Parent.Note
+}
+
+// depthAmongNew is 1 for a new item in an old one.
+func depthAmongNew(it *Item, old map[string]*Item) int {
+	depth := 1
+	for above := it.Parent; above != it.Tree.Root && old[above.Ref] == nil; above = above.Parent {
+		depth++
+	}
+	return depth
+}
+
+// rebuilt reports whether the other tree has, in place of it, another object that looks the same.
+// Applications replace widgets unseen, and that is no change to report. own is the item's tree by ref.
+func rebuilt(it *Item, other *Tree, own map[string]*Item) bool {
+	if it.Node.Box.Empty() || it.Node.Place != nil {
+		return false
+	}
+	for candidate := range other.Root.All() {
+		if candidate.Node.Box == it.Node.Box && own[candidate.Ref] == nil && looksTheSame(candidate, it) {
 			return true
 		}
 	}
 	return false
 }
 
-func byRef(t *tree) map[string]*item {
-	items := map[string]*item{}
-	for it := range t.root.all() {
-		items[it.ref] = it
+func looksTheSame(a, b *Item) bool {
+	sameWords := a.Role == b.Role && a.Name == b.Name && a.Value == b.Value
+	return sameWords && slices.Equal(a.states(), b.states())
+}
+
+// lastingStates leaves out those that follow the focus, whose moves are reported once.
+func lastingStates(it *Item) []string {
+	return slices.DeleteFunc(it.states(), func(s string) bool {
+		return s == "focused" || s == "selected" && it.Node.IsSheetCell()
+	})
+}
+
+func wasEdited(was, it *Item) bool {
+	if it.Role == "progressbar" {
+		return false // it moves by itself, and would hide that an action did nothing
+	}
+	hasLengths := was.Entry != nil && it.Entry != nil
+	return was.Value != it.Value || hasLengths && was.Entry.Length != it.Entry.Length
+}
+
+func byRef(t *Tree) map[string]*Item {
+	items := map[string]*Item{}
+	for it := range t.Root.All() {
+		items[it.Ref] = it
 	}
 	return items
 }
 
 // itemChange is the line for an element whose name, value or states differ; else empty.
-func itemChange(before, after match) string {
-	was, it := before.item, after.item
-	states := func(m match) []string {
-		return slices.DeleteFunc(m.tree.statesOf(m.item), func(s string) bool {
-			return s == "focused" || s == "selected" && m.item.node.isSheetCell()
-		})
-	}
-	oldStates, newStates := states(before), states(after)
+func itemChange(was, it *Item) string {
+	oldStates, newStates := lastingStates(was), lastingStates(it)
 	var notes []string
-	if was.name != it.name {
-		notes = append(notes, "was "+quote(was.name, 60))
+	if was.Name != it.Name {
+		notes = append(notes, "was "+Quote(was.Name, 60))
 	}
-	if was.value != "" && it.value == "" {
+	if was.Value != "" && it.Value == "" {
 		notes = append(notes, "now empty")
 	}
 	for _, state := range oldStates {
@@ -98,16 +132,15 @@ func itemChange(before, after match) string {
 			notes = append(notes, "no longer "+state)
 		}
 	}
-	if was.note != it.note && it.note != "" && was.note != "" {
-		notes = append(notes, it.note)
+	if was.Note != it.Note && it.Note != "" && was.Note != "" {
+		notes = append(notes, it.Note)
 	}
-	edited := was.value != it.value || was.entry != nil && it.entry != nil && was.entry.length != it.entry.length
-	if len(notes) == 0 && slices.Equal(oldStates, newStates) && (!edited || it.role == "progressbar") {
-		return "" // a progress bar moves by itself, and would hide that an action did nothing
+	if len(notes) == 0 && slices.Equal(oldStates, newStates) && !wasEdited(was, it) {
+		return ""
 	}
 	shown := *it
-	shown.value = aroundChange(was.value, it.value)
-	line := "changed: " + after.tree.describe(&shown)
+	shown.Value = aroundChange(was.Value, it.Value)
+	line := "changed: " + shown.Describe()
 	if len(notes) > 0 {
 		line += fmt.Sprintf(" (%s)", strings.Join(notes, ", "))
 	}
@@ -122,7 +155,7 @@ func aroundChange(before, after string) string {
 	for same < min(len(old), len(now)) && old[same] == now[same] {
 		same++
 	}
-	if len(now) <= maxValue || same < maxValue-context || before == after {
+	if len(now) <= MaxValue || same < MaxValue-context || before == after {
 		return after
 	}
 	return "…" + string(now[same-context:])

@@ -6,141 +6,167 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/deskhost/deskhost/plugins/internal/linux/atspi"
+	"github.com/deskhost/deskhost/plugins/internal/desk"
 )
 
 // label names the fields that have no name: after the label that the toolkit ties to them, else the
 // one that a person would take for theirs, else their placeholder or tooltip. A label that names a
 // field is not listed again.
-func (t *tree) label() {
-	var unnamed, texts, controls []*item
-	for it := range t.root.all() {
-		switch n := it.node; {
-		case it.role == "text":
+func (t *Tree) label() {
+	var unnamed, texts, controls []*Item
+	for it := range t.Root.All() {
+		switch n := it.Node; {
+		case it.Role == "text":
 			texts = append(texts, it)
-		case it.role != "row" && (isField(n) || isControl(n)):
+		case it.Role == "row":
+		case n.IsField(), n.IsControl():
 			controls = append(controls, it)
-			if (isField(n) || n.web && it.role == "radio") && it.name == "" || len(n.labels) > 0 {
+			if wantsLabel(it) {
 				unnamed = append(unnamed, it)
 			}
 		}
 	}
-	used := map[*item]bool{}
-	unnamed = slices.DeleteFunc(unnamed, func(it *item) bool { return t.labelByRelation(it, texts, used) || it.name != "" })
+	used := map[*Item]bool{}
+	unnamed = slices.DeleteFunc(unnamed, func(it *Item) bool { return labelByRelation(it, texts, used) || it.Name != "" })
 	// Every field gets its chance at the label to its left before any takes the one above.
 	for _, distance := range []func(label, field image.Rectangle) int{distanceLeft, distanceAbove} {
-		unnamed = slices.DeleteFunc(unnamed, func(it *item) bool {
+		unnamed = slices.DeleteFunc(unnamed, func(it *Item) bool {
 			label := labelBeside(it, texts, controls, distance)
 			if label == nil || used[label] {
 				return false
 			}
-			it.name, used[label] = label.name, true
+			it.Name, used[label] = label.Name, true
 			return true
 		})
 	}
 	for _, it := range controls {
-		if it.name == "" {
-			n := cmp.Or(it.entry, it.node)
-			var group string
-			if it.parent.role == "group" && len(it.parent.children) == 1 && isField(it.node) {
-				group = it.parent.name
-			}
-			it.name = strings.TrimSpace(cmp.Or(n.attributes["placeholder-text"], n.attributes["placeholder"], group, it.node.description, n.description))
-			if it.node.holdsNumber() && strings.Trim(it.name, "0123456789.,-%") == "" {
-				it.name = "" // a GTK scale describes itself by its value
-			}
-		}
-		if it.name == "" && t.toolkit == Office && it.node.isNameBox() {
-			it.name = nameBoxName
-		}
-		if label, ok := strings.CutSuffix(it.name, noFileChosen); ok && it.node.web {
-			it.name, it.value = label, noFileChosen[len(": "):]
-		}
-		if t.toolkit == GTK4 && it.entry != nil && soundsSecret(it.name) {
-			it.password = true // GTK 4.8 gives away the text of a plain entry that shows bullets
-		}
-		if it.password {
-			it.value = ""
-		}
+		finishControl(it)
 	}
-	for it := range t.root.all() {
+	for it := range t.Root.All() {
 		dropLabels(it, used)
 	}
 }
 
+func wantsLabel(it *Item) bool {
+	n := it.Node
+	if len(n.Labels) > 0 {
+		return true
+	}
+	bareRadio := it.Role == "radio" && n.Traits.BoxesOnDemand
+	return it.Name == "" && (n.IsField() || bareRadio)
+}
+
+// finishControl settles the name and value of a control, once labels are given out.
+func finishControl(it *Item) {
+	traits := it.Node.Traits
+	if it.Name == "" {
+		it.Name = fallbackName(it)
+	}
+	if label, ok := strings.CutSuffix(it.Name, traits.NoFileChosen); ok && traits.NoFileChosen != "" {
+		it.Name, it.Value = label, strings.TrimPrefix(traits.NoFileChosen, ": ")
+	}
+	if traits.LeaksMaskedText && it.Entry != nil && soundsSecret(it.Name) {
+		it.Password = true
+	}
+	if it.Password {
+		it.Value = ""
+	}
+}
+
+// fallbackName is a control's placeholder, the name of a group that holds it alone, or its tooltip.
+func fallbackName(it *Item) string {
+	n := cmp.Or(it.Entry, it.Node)
+	var group string
+	if it.Parent.Role == "group" && len(it.Parent.Children) == 1 && it.Node.IsField() {
+		group = it.Parent.Name
+	}
+	name := strings.TrimSpace(cmp.Or(n.Attributes["placeholder-text"], n.Attributes["placeholder"], group, it.Node.Description, n.Description))
+	if it.Node.HoldsNumber() && strings.Trim(name, "0123456789.,-%") == "" {
+		return "" // a scale may describe itself by its value
+	}
+	return name
+}
+
 func soundsSecret(name string) bool {
-	return slices.ContainsFunc(strings.Fields(fold(name)), func(word string) bool {
+	return slices.ContainsFunc(strings.Fields(desk.Fold(name)), func(word string) bool {
 		return oneOf(strings.Trim(word, ":*()"), "password", "passphrase", "pin", "secret")
 	})
 }
 
 // dropLabels removes the texts among the children that a neighbour, or it, is named after.
-func dropLabels(it *item, used map[*item]bool) {
-	var kept []*item
-	for i, child := range it.children {
-		repeats := func(j int) bool {
-			if j < 0 || j >= len(it.children) {
-				return false
-			}
-			other := it.children[j]
-			return (isField(other.node) || other.role == "radio" || other.role == "button" && other.value != "") && fold(other.name) == fold(child.name)
+func dropLabels(it *Item, used map[*Item]bool) {
+	var kept []*Item
+	for i, child := range it.Children {
+		if only := onlyChild(child); child.Role == "group" && len(child.Children) == 1 && only.Name == child.Name {
+			child, only.Parent = only, it
 		}
-		if child.role == "group" && len(child.children) == 1 && child.children[0].name == child.name {
-			child = child.children[0]
-			child.parent = it
+		isTitle := it.Role == "group" && child.Name == it.Name
+		isLabel := func() bool { return isNamedAfter(it.Children, i-1, child) || isNamedAfter(it.Children, i+1, child) }
+		if child.Role == "text" && (used[child] || isTitle || isLabel()) {
+			continue
 		}
-		if child.role != "text" || !used[child] && (it.role != "group" || child.name != it.name) && !repeats(i-1) && !repeats(i+1) {
-			kept = append(kept, child)
-		}
+		kept = append(kept, child)
 	}
-	it.children = kept
+	it.Children = kept
 }
 
-func (t *tree) labelByRelation(it *item, texts []*item, used map[*item]bool) bool {
+// isNamedAfter reports whether there is a sibling i, and it is a field with the name that text spells.
+func isNamedAfter(siblings neighbours, i int, text *Item) bool {
+	if !siblings.has(i) {
+		return false
+	}
+	other := siblings[i]
+	isFileInput := other.Role == "button" && other.Value != ""
+	takesLabel := other.Node.IsField() || other.Role == "radio" || isFileInput
+	return takesLabel && desk.Fold(other.Name) == desk.Fold(text.Name)
+}
+
+func labelByRelation(it *Item, texts []*Item, used map[*Item]bool) bool {
 	var words []string
 	for _, text := range texts {
-		for _, path := range it.node.labels {
-			if text.node.path == path || text.node.web && text.node.parent.path == path {
-				words, used[text] = append(words, text.name), true
+		for _, id := range it.Node.Labels {
+			isInLabel := text.Node.Traits.TextRuns && text.Node.Parent.ID == id
+			if isInLabel || text.Node.ID == id {
+				words, used[text] = append(words, text.Name), true
 			}
 		}
 	}
 	label := strings.Join(words, " ")
-	if status, ok := strings.CutPrefix(it.name, label+": "); ok && it.role == "button" {
-		it.name, it.value = label, status // a file input
-	} else if it.name == "" {
-		it.name = label
+	if status, ok := strings.CutPrefix(it.Name, label+": "); ok && it.Role == "button" {
+		it.Name, it.Value = label, status // a file input
+	} else if it.Name == "" {
+		it.Name = label
 	}
 	return label != ""
 }
-
-// hasFileStatus reports whether a button's name may be a file input's: its label, then its file.
-func hasFileStatus(name string) bool { return strings.Contains(name, ": ") }
 
 const longestLabel = 80
 
 // labelBeside is the nearest text that belongs to the same part of the window as the field, with
 // no other control nearer to it.
-func labelBeside(field *item, texts, controls []*item, distance func(label, field image.Rectangle) int) *item {
-	if field.node.web {
-		return labelOnPage(field)
+func labelBeside(field *Item, texts, controls []*Item, distance func(label, field image.Rectangle) int) *Item {
+	if field.Node.Traits.BoxesOnDemand {
+		return labelByOrder(field)
 	}
-	if field.node.is(atspi.RoleCheckBox, atspi.RoleToggleButton) && field.node.description != "" {
+	if field.Node.Is(desk.RoleCheckBox, desk.RoleToggleButton) && field.Node.Description != "" {
 		return nil // an icon in a tool bar
 	}
-	var best *item
+	var best *Item
 	least := -1
 	for _, text := range texts {
-		d := distance(text.node.box, field.node.box)
-		if d >= 0 && (best == nil || d < least) && text.parent == field.parent && mayLabel(text.node, field.node) {
+		d := distance(text.Node.Box, field.Node.Box)
+		if d < 0 || text.Parent != field.Parent {
+			continue
+		}
+		if nearer := best == nil || d < least; nearer && mayLabel(text.Node, field.Node) {
 			best, least = text, d
 		}
 	}
-	if best == nil || len(best.name) > longestLabel {
+	if best == nil || len(best.Name) > longestLabel {
 		return nil
 	}
 	for _, other := range controls {
-		if d := distance(best.node.box, other.node.box); d >= 0 && d < least && other.parent == field.parent {
+		if d := distance(best.Node.Box, other.Node.Box); d >= 0 && d < least && other.Parent == field.Parent {
 			return nil
 		}
 	}
@@ -149,23 +175,24 @@ func labelBeside(field *item, texts, controls []*item, distance func(label, fiel
 
 // mayLabel rules out a frame's title, and a text in the next column that happens to be level with
 // some part of a tall field.
-func mayLabel(text, field *node) bool {
-	if text.parent.name == text.name && text.parent.parent != nil || !related(text, field) {
+func mayLabel(text, field *desk.Node) bool {
+	isTitle := text.Parent.Name == text.Name && text.Parent.Parent != nil
+	if isTitle || !related(text, field) {
 		return false
 	}
-	return field.box.Dy() <= 3*text.box.Dy() || slices.Contains(field.lineage(), text.parent)
+	return field.Box.Dy() <= 3*text.Box.Dy() || field.Within(text.Parent)
 }
 
 // related reports whether two nodes have a near ancestor in common.
-func related(a, b *node) bool {
+func related(a, b *desk.Node) bool {
 	const near = 3
 	above, below, shared := lineages(a, b)
 	return len(above)-shared <= near && len(below)-shared <= near
 }
 
 // lineages also counts the ancestors that two nodes share.
-func lineages(a, b *node) (above, below []*node, shared int) {
-	above, below = a.lineage(), b.lineage()
+func lineages(a, b *desk.Node) (above, below []*desk.Node, shared int) {
+	above, below = a.Lineage(), b.Lineage()
 	for shared < min(len(above), len(below)) && above[shared] == below[shared] {
 		shared++
 	}
@@ -174,7 +201,10 @@ func lineages(a, b *node) (above, below []*node, shared int) {
 
 // distanceLeft is the gap from a label to a field on its right; negative if it is not there.
 func distanceLeft(label, field image.Rectangle) int {
-	if label.Empty() || field.Empty() || !sameLine(label, field) || label.Max.X > field.Min.X+2 {
+	if label.Empty() || field.Empty() {
+		return -1
+	}
+	if !sameLine(label, field) || label.Max.X > field.Min.X+2 {
 		return -1
 	}
 	return max(0, field.Min.X-label.Max.X)
@@ -183,8 +213,13 @@ func distanceLeft(label, field image.Rectangle) int {
 // distanceAbove is the gap from a label to a field just under it; negative if it is not there.
 func distanceAbove(label, field image.Rectangle) int {
 	const aligned, close = 16, 24
-	gap := field.Min.Y - label.Max.Y
-	if label.Empty() || field.Empty() || gap < -2 || gap > close || abs(label.Min.X-field.Min.X) > aligned {
+	if label.Empty() || field.Empty() {
+		return -1
+	}
+	gap, indent := field.Min.Y-label.Max.Y, field.Min.X-label.Min.X
+	isJustBelow := -2 <= gap && gap <= close
+	isAligned := -aligned <= indent && indent <= aligned
+	if !isJustBelow || !isAligned {
 		return -1
 	}
 	return max(0, gap)

@@ -2,41 +2,16 @@ package ui
 
 import (
 	"fmt"
-	"image"
 	"slices"
 	"strings"
-	"unicode"
-
-	"golang.org/x/text/unicode/norm"
 
 	"github.com/deskhost/deskhost/internal/suggest"
+	"github.com/deskhost/deskhost/plugins/internal/desk"
 )
-
-// match is an item with the tree that it is in.
-type match struct {
-	tree *tree
-	item *item
-}
-
-func (it *item) box() image.Rectangle {
-	box := it.node.box
-	if it.role == "row" {
-		for _, cell := range it.children {
-			box = box.Union(cell.node.box)
-		}
-	}
-	return box
-}
-
-// fold removes the differences that a reader does not see or care about.
-func fold(s string) string {
-	s = strings.ReplaceAll(strings.ToLower(norm.NFC.String(s)), "…", "...")
-	return strings.Join(strings.FieldsFunc(s, unicode.IsSpace), " ")
-}
 
 // bare is a folded name without the punctuation or keyboard shortcut that may follow it.
 func bare(name string) string {
-	name = fold(name)
+	name = desk.Fold(name)
 	for _, modifier := range []string{"ctrl+", "alt+", "shift+"} {
 		for _, lead := range []string{" (", " "} {
 			if before, _, ok := strings.Cut(name, lead+modifier); ok {
@@ -50,20 +25,20 @@ func bare(name string) string {
 	return name
 }
 
-// named lists the candidates that have a name: exactly, or failing that loosely. A part of a name
+// Named lists the candidates that have a name: exactly, or failing that loosely. A part of a name
 // is never enough, or "Save" would hit "Save As".
-func named(candidates []match, name string) []match {
+func Named(candidates []*Item, name string) []*Item {
 	exact := strings.TrimSpace(name)
-	folded, stripped := fold(name), bare(name)
+	folded, stripped := desk.Fold(name), bare(name)
 	tiers := []func(string) bool{
 		func(s string) bool { return s == exact },
-		func(s string) bool { return fold(s) == folded },
+		func(s string) bool { return desk.Fold(s) == folded },
 		func(s string) bool { return bare(s) == stripped },
 	}
 	// A label or heading often repeats a control's name, and the control is what is meant.
 	for _, controlsOnly := range []bool{true, false} {
 		for _, fits := range tiers {
-			found := filter(candidates, func(it *item) bool { return fits(it.name) && (!controlsOnly || it.operable()) })
+			found := Filter(candidates, func(it *Item) bool { return fits(it.Name) && (!controlsOnly || it.isOperable()) })
 			if len(found) > 0 {
 				return found
 			}
@@ -72,62 +47,66 @@ func named(candidates []match, name string) []match {
 	return nil
 }
 
-func (it *item) operable() bool {
-	return isControl(it.node) || isField(it.node) || oneOf(it.role, "textbox", "cell", "listitem", "columnheader")
-}
-
-func filter(matches []match, keep func(*item) bool) (kept []match) {
-	for _, m := range matches {
-		if keep(m.item) {
-			kept = append(kept, m)
+// Filter lists the items to keep.
+func Filter(items []*Item, keep func(*Item) bool) (kept []*Item) {
+	for _, it := range items {
+		if keep(it) {
+			kept = append(kept, it)
 		}
 	}
 	return kept
 }
 
-func everything(trees ...*tree) (all []match) {
+// Items lists all that the trees hold, in reading order.
+func Items(trees ...*Tree) (all []*Item) {
 	for _, t := range trees {
-		for it := range t.root.all() {
-			all = append(all, match{t, it})
-		}
+		all = slices.AppendSeq(all, t.Root.All())
 	}
 	return all
 }
 
-// find lists the elements with a name and a role. Either may be empty.
-func find(trees []*tree, name, role string) []match {
-	found := filter(everything(trees...), func(it *item) bool { return roleMatches(role, it.role) })
+// Find lists the elements with a name and a role. Either may be empty.
+func Find(trees []*Tree, name, role string) []*Item {
+	found := Filter(Items(trees...), func(it *Item) bool { return RoleMatches(role, it.Role) })
 	if name == "" {
 		return found
 	}
-	return named(found, name)
+	return Named(found, name)
 }
 
-// closest lists the elements that a name which matched nothing may have been meant for.
-func closest(candidates []match, name string) []match {
+// Closest lists the elements that a name which matched nothing may have been meant for.
+func Closest(candidates []*Item, name string) []*Item {
 	want := bare(name)
 	var names []string
-	for _, m := range candidates {
-		names = append(names, bare(m.item.name))
+	for _, it := range candidates {
+		names = append(names, bare(it.Name))
 	}
 	slip, ok := suggest.Closest(want, names)
-	near := filter(candidates, func(it *item) bool { return ok && bare(it.name) == slip })
-	for i, m := range candidates {
-		if has := names[i]; has != "" && want != "" && !slices.Contains(near, m) && (strings.Contains(has, want) || len(has) > 3 && strings.Contains(want, has)) {
-			near = append(near, m)
+	near := Filter(candidates, func(it *Item) bool { return ok && bare(it.Name) == slip })
+	for i, it := range candidates {
+		if overlap(names[i], want) && !slices.Contains(near, it) {
+			near = append(near, it)
 		}
 	}
 	return near
 }
 
-// list names some elements in a message.
-func list(matches []match, most int) string {
-	var names []string
-	for _, m := range matches[:min(len(matches), most)] {
-		names = append(names, m.item.String())
+// overlap reports whether an element's name holds the wanted one, or is a telling part of it.
+func overlap(has, want string) bool {
+	if has == "" || want == "" {
+		return false
 	}
-	if len(matches) > most {
-		names = append(names, fmt.Sprintf("and %d more", len(matches)-most))
+	return strings.Contains(has, want) || len(has) > 3 && strings.Contains(want, has)
+}
+
+// List names some elements in a message.
+func List(items []*Item, most int) string {
+	var names []string
+	for _, it := range items[:min(len(items), most)] {
+		names = append(names, it.String())
+	}
+	if len(items) > most {
+		names = append(names, fmt.Sprintf("and %d more", len(items)-most))
 	}
 	return strings.Join(names, ", ")
 }

@@ -1,28 +1,43 @@
 package ui
 
-import "strings"
+import (
+	"strings"
 
-// embedded stands in a text for a child object.
-const embedded = '\uFFFC'
+	"github.com/deskhost/deskhost/plugins/internal/desk"
+)
+
+// PlainText is what an item and everything in it says.
+func PlainText(it *Item) string {
+	isContainer := it.Node.Grid != nil || len(it.Children) > 0 && !it.isOperable()
+	shown := *it
+	if isContainer || it.Value != "" || it.Node.IsSheetCell() {
+		shown.Name = "" // the caller knows it
+	}
+	text := plainText([]*Item{&shown})
+	if it.Tree.Interrupted != nil || it.Tree.Lacks(desk.TooLarge) {
+		text += "\n[cut: there is too much to read at once, or the application is slow; read a smaller part]"
+	}
+	return text
+}
 
 // plainText is what items say, a line each; a row's cells share one, with tabs between.
-func plainText(items []*item) string {
+func plainText(items []*Item) string {
 	var lines []string
 	for _, it := range items {
-		line := it.name
-		if it.value != "" && line != "" {
+		line := it.Name
+		if it.Value != "" && line != "" {
 			line += ": "
 		}
-		line += it.value
-		if below := plainText(it.children); it.role == "row" {
+		line += it.Value
+		if below := plainText(it.Children); it.Role == "row" {
 			line = strings.ReplaceAll(below, "\n", "\t")
 		} else if below != "" {
 			line = strings.TrimPrefix(line+"\n"+below, "\n")
 		}
-		if it.note != "" {
-			line += "\n[" + it.note + "]"
+		if it.Note != "" {
+			line += "\n[" + it.Note + "]"
 		}
-		if line != "" || it.role == "cell" {
+		if line != "" || it.Role == "cell" {
 			lines = append(lines, line)
 		}
 	}

@@ -1,147 +1,132 @@
 package ui
 
 import (
+	"slices"
 	"strings"
 
-	"github.com/deskhost/deskhost/plugins/internal/linux/atspi"
+	"github.com/deskhost/deskhost/plugins/internal/desk"
 )
 
 // ariaRole is the role that n is shown with; empty for a mere wrapper.
-func ariaRole(n *node) string {
-	if n.holdsText() && !n.is(atspi.RoleSpinButton, atspi.RoleComboBox, atspi.RoleTerminal) {
+func ariaRole(n *desk.Node) string {
+	if n.HoldsText && !n.Is(desk.RoleSpinButton, desk.RoleComboBox, desk.RoleTerminal) {
 		return "textbox"
 	}
-	if role := controlRole(n); role != "" {
-		return role
+	if n.IsControl() {
+		return controlRole(n)
 	}
-	switch n.role {
-	case atspi.RoleLabel, atspi.RoleStatic, atspi.RoleParagraph, atspi.RoleCaption:
+	switch n.Role {
+	case desk.RoleLabel, desk.RoleStatic, desk.RoleParagraph, desk.RoleCaption:
 		return "text"
-	case atspi.RoleHeading:
+	case desk.RoleHeading:
 		return "heading"
-	case atspi.RoleImage, atspi.RoleIcon, atspi.RoleAnimation:
+	case desk.RoleImage, desk.RoleIcon, desk.RoleAnimation:
 		return "img"
-	case atspi.RoleProgressBar:
+	case desk.RoleProgressBar:
 		return "progressbar"
-	case atspi.RoleLevelBar:
+	case desk.RoleLevelBar:
 		return "meter"
-	case atspi.RoleDialog, atspi.RoleFileChooser, atspi.RoleColorChooser, atspi.RoleFontChooser:
-		if n.web || n.parent == nil {
+	case desk.RoleDialog, desk.RoleFileChooser, desk.RoleColorChooser, desk.RoleFontChooser:
+		if n.Traits.InnerDialogs || n.Parent == nil {
 			return "dialog"
 		}
-	case atspi.RoleAlert, atspi.RoleInfoBar, atspi.RoleNotification:
+	case desk.RoleAlert, desk.RoleInfoBar, desk.RoleNotification:
 		return "alert"
-	case atspi.RoleMenuBar:
+	case desk.RoleMenuBar:
 		return "menubar"
-	case atspi.RoleMenu, atspi.RolePopupMenu:
+	case desk.RoleMenu, desk.RolePopupMenu:
 		return "menu"
-	case atspi.RoleToolBar:
+	case desk.RoleToolBar:
 		return "toolbar"
-	case atspi.RoleStatusBar:
+	case desk.RoleStatusBar:
 		return "status"
-	case atspi.RolePageTabList:
+	case desk.RolePageTabList:
 		return "tablist"
-	case atspi.RoleList:
+	case desk.RoleList:
 		return "list"
-	case atspi.RoleListBox:
+	case desk.RoleListBox:
 		return "listbox"
-	case atspi.RoleListItem:
+	case desk.RoleListItem:
 		return "listitem"
-	case atspi.RoleTable:
+	case desk.RoleTable:
 		return "table"
-	case atspi.RoleTree:
+	case desk.RoleTree:
 		return "tree"
-	case atspi.RoleTreeTable:
+	case desk.RoleTreeTable:
 		return "treegrid"
-	case atspi.RoleTableRow:
+	case desk.RoleTableRow:
 		return "row"
-	case atspi.RoleTableCell:
+	case desk.RoleTableCell:
 		return "cell"
-	case atspi.RoleColumnHeader, atspi.RoleTableColumnHeader:
+	case desk.RoleColumnHeader, desk.RoleTableColumnHeader:
 		return "columnheader"
-	case atspi.RoleRowHeader, atspi.RoleTableRowHeader:
+	case desk.RoleRowHeader, desk.RoleTableRowHeader:
 		return "rowheader"
-	case atspi.RoleCalendar:
+	case desk.RoleCalendar:
 		return "grid"
-	case atspi.RoleDocumentWeb, atspi.RoleDocumentFrame, atspi.RoleDocumentText, atspi.RoleDocumentPresentation, atspi.RoleDocumentEmail:
+	case desk.RoleDocumentWeb, desk.RoleDocumentFrame, desk.RoleDocumentText, desk.RoleDocumentPresentation, desk.RoleDocumentEmail:
 		return "document"
-	case atspi.RoleTerminal, atspi.RoleLog:
+	case desk.RoleTerminal, desk.RoleLog:
 		return "log"
-	case atspi.RoleArticle:
+	case desk.RoleArticle:
 		return "article"
-	case atspi.RoleLandmark:
-		role, _, _ := strings.Cut(n.attributes["xml-roles"], " ")
+	case desk.RoleLandmark:
+		role, _, _ := strings.Cut(n.Attributes["xml-roles"], " ")
 		return role
-	case atspi.RoleToolTip:
+	case desk.RoleToolTip:
 		return "tooltip"
 	}
 	return ""
 }
 
-// controlRole is the role of something that a person operates; else empty.
-func controlRole(n *node) string {
-	switch n.role {
-	case atspi.RoleButton, atspi.RoleToggleButton, atspi.RolePushButtonMenu:
-		if n.attributes["xml-roles"] == "switch" {
+// controlRole is the role of something that a person operates.
+func controlRole(n *desk.Node) string {
+	switch n.Role {
+	case desk.RoleButton, desk.RoleToggleButton, desk.RolePushButtonMenu:
+		if n.Attributes["xml-roles"] == "switch" {
 			return "switch"
 		}
 		return "button"
-	case atspi.RoleTableCell:
-		if n.toggles {
-			return "checkbox"
-		}
-	case atspi.RoleCheckBox:
+	case desk.RoleCheckBox, desk.RoleTableCell:
 		return "checkbox"
-	case atspi.RoleSwitch:
+	case desk.RoleSwitch:
 		return "switch"
-	case atspi.RoleRadioButton:
+	case desk.RoleRadioButton:
 		return "radio"
-	case atspi.RoleComboBox:
+	case desk.RoleComboBox:
 		return "combobox"
-	case atspi.RoleSpinButton:
+	case desk.RoleSpinButton:
 		return "spinbutton"
-	case atspi.RoleSlider, atspi.RoleDial:
+	case desk.RoleSlider, desk.RoleDial:
 		return "slider"
-	case atspi.RoleDateEditor:
+	case desk.RoleDateEditor:
 		return "textbox"
-	case atspi.RoleLink:
+	case desk.RoleLink:
 		return "link"
-	case atspi.RolePageTab:
+	case desk.RolePageTab:
 		return "tab"
-	case atspi.RoleTreeItem:
+	case desk.RoleTreeItem:
 		return "treeitem"
-	case atspi.RoleCheckMenuItem:
+	case desk.RoleCheckMenuItem:
 		return "menuitemcheckbox"
-	case atspi.RoleRadioMenuItem:
+	case desk.RoleRadioMenuItem:
 		return "menuitemradio"
-	case atspi.RoleMenuItem:
-		if n.closest(atspi.RoleComboBox) != nil {
+	case desk.RoleMenuItem:
+		if n.Closest(desk.RoleComboBox) != nil {
 			return "option"
 		}
 		return "menuitem"
-	case atspi.RoleMenu: // GTK 3 has one object for a submenu and the item that opens it
-		if n.name != "" && n.parent.is(atspi.RoleMenuBar, atspi.RoleMenu) {
-			return "menuitem"
-		}
-	case atspi.RoleListItem:
-		if n.parent.is(atspi.RoleListBox) || n.closest(atspi.RoleComboBox) != nil {
-			return "option"
-		}
+	case desk.RoleMenu:
+		return "menuitem"
+	case desk.RoleListItem:
+		return "option"
 	}
 	return ""
 }
 
-func isControl(n *node) bool { return controlRole(n) != "" }
-
-// isField reports whether n holds a value, and so may have a label beside it.
-func isField(n *node) bool {
-	return n.holdsText() && !n.is(atspi.RoleParagraph) || n.holdsNumber() || n.is(atspi.RoleComboBox, atspi.RoleDateEditor, atspi.RoleCalendar,
-		atspi.RoleCheckBox, atspi.RoleSwitch, atspi.RoleToggleButton, atspi.RoleTable, atspi.RoleTreeTable, atspi.RoleListBox)
-}
-
-// roleMatches reports whether a role that a model asked for covers an item's. Beside the roles that
+// RoleMatches reports whether a role that a model asked for covers an item's. Beside the roles that
 // trees print it takes the protocol's own words, and the wider role for the narrower.
-func roleMatches(asked, role string) bool {
+func RoleMatches(asked, role string) bool {
 	asked = strings.NewReplacer(" ", "", "_", "", "-", "").Replace(strings.ToLower(asked))
 	if asked == "" || asked == role {
 		return true
@@ -177,11 +162,4 @@ func roleMatches(asked, role string) bool {
 	return false
 }
 
-func oneOf(s string, options ...string) bool {
-	for _, option := range options {
-		if s == option {
-			return true
-		}
-	}
-	return false
-}
+func oneOf(s string, options ...string) bool { return slices.Contains(options, s) }

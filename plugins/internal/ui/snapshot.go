@@ -1,149 +1,129 @@
 package ui
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
-	"time"
 
-	"github.com/deskhost/deskhost/plugins/internal/linux/x11"
+	"github.com/deskhost/deskhost/plugins/internal/desk"
 )
 
-const (
-	snapshotTimeout = 6 * time.Second
-	maxDiffBytes    = 4000
-)
+const maxDiffBytes = 4000
 
-// reading is a window with its tree, or the reason why it has none.
-type reading struct {
-	window x11.Window
-	tree   *tree
-	err    error
+// ChooserAdvice is all that can be said of a file chooser without a tree.
+const ChooserAdvice = "to choose a file, type_text its path with submit; the Enter key cancels"
+
+// Look is a window with its tree, or the reason why it has none.
+type Look struct {
+	Window        desk.Window
+	Tree          *Tree
+	Err           error
+	IsFileChooser bool
 }
 
-// readAll reads the visible ones of some windows, side by side, so that a frozen one delays no other.
-func (d *Desktop) readAll(ctx context.Context, s *scene, windows []x11.Window, opts walkOptions) []reading {
-	windows = slices.DeleteFunc(slices.Clone(windows), func(w x11.Window) bool { return !w.Visible })
-	readings := make([]reading, len(windows))
-	var group sync.WaitGroup
-	for i, w := range windows {
-		group.Go(func() {
-			t, err := d.read(ctx, s, w, opts)
-			readings[i] = reading{w, t, err}
-		})
-	}
-	group.Wait()
-	return readings
-}
+func (l Look) isInterrupted() bool { return l.Tree != nil && l.Tree.Interrupted != nil }
+
+func (l Look) isWhole() bool { return l.Tree != nil && l.Tree.Interrupted == nil }
 
 // Snapshot is the desktop at one moment, for Diff.
 type Snapshot struct {
-	windows  []x11.Window
-	popups   int
-	readings []reading
-	failed   bool
-}
-
-// Snapshot lists the windows, and reads the active one, the one that this is a dialog of, and any
-// others given: pass the window that an action is aimed at, to both snapshots.
-func (d *Desktop) Snapshot(ctx context.Context, also ...uint32) *Snapshot {
-	ctx, cancel := context.WithTimeout(ctx, snapshotTimeout)
-	defer cancel()
-	s, err := d.scene()
-	if err != nil {
-		return &Snapshot{failed: true}
-	}
-	active, _ := s.pick("") // the zero window matches none
-	wanted := slices.DeleteFunc(slices.Clone(s.windows), func(w x11.Window) bool {
-		return w.ID != active.ID && w.ID != active.TransientFor && !slices.Contains(also, uint32(w.ID))
-	})
-	return &Snapshot{windows: s.windows, popups: len(s.popups), readings: d.readAll(ctx, s, wanted, walkOptions{prompt: true, hurry: true})}
+	Scene *desk.Scene // nil if the windows could not be listed
+	Looks []Look      // at some of the windows
 }
 
 // Blind reports whether the active window could not be read, so that an empty Diff proves nothing.
 func (s *Snapshot) Blind() bool {
-	return s.failed || slices.ContainsFunc(s.readings, func(r reading) bool {
-		return (r.window.Active || len(s.readings) == 1) && (r.tree == nil || r.tree.partial != nil)
+	return s.Scene == nil || slices.ContainsFunc(s.Looks, func(l Look) bool {
+		isMain := l.Window.Active || len(s.Looks) == 1
+		return isMain && !l.isWhole()
 	})
 }
 
-// OpenedSince names the windows that have opened since a snapshot. It asks no application.
-func (d *Desktop) OpenedSince(before *Snapshot) (lines []string) {
-	s, err := d.scene()
-	if err != nil || before.failed {
+// Opened names the windows of a later scene that the snapshot lacks.
+func (s *Snapshot) Opened(later *desk.Scene) (lines []string) {
+	if s.Scene == nil {
 		return nil
 	}
-	for _, w := range slices.Backward(s.windows) {
-		if _, existed := before.window(w); !existed {
+	for _, w := range slices.Backward(later.Windows) {
+		if _, existed := s.window(w); !existed {
 			lines = append(lines, "opened: window "+w.String())
 		}
 	}
 	return lines
 }
 
-func (s *Snapshot) window(like x11.Window) (x11.Window, bool) {
-	if i := slices.IndexFunc(s.windows, like.Is); i >= 0 {
-		return s.windows[i], true
+func (s *Snapshot) window(like desk.Window) (desk.Window, bool) {
+	if i := slices.IndexFunc(s.Scene.Windows, like.Is); i >= 0 {
+		return s.Scene.Windows[i], true
 	}
-	return x11.Window{}, false
+	return desk.Window{}, false
 }
 
-func (s *Snapshot) reading(w x11.Window) reading {
-	if i := slices.IndexFunc(s.readings, func(r reading) bool { return r.window.ID == w.ID }); i >= 0 {
-		return s.readings[i]
+// Look is the zero Look for a window that was not read.
+func (s *Snapshot) Look(w desk.Window) Look {
+	if i := slices.IndexFunc(s.Looks, func(l Look) bool { return l.Window.ID == w.ID }); i >= 0 {
+		return s.Looks[i]
 	}
-	return reading{}
+	return Look{}
 }
-
-func (r reading) whole() bool { return r.tree != nil && r.tree.partial == nil }
 
 // Diff says what changed, in a bounded number of lines; nothing if nothing did.
 func Diff(before, after *Snapshot) string {
-	if before.failed || after.failed {
+	if before.Scene == nil || after.Scene == nil {
 		return ""
 	}
 	var lines, inside []string
-	for _, w := range before.windows {
+	for _, w := range before.Scene.Windows {
 		if _, ok := after.window(w); !ok {
 			lines = append(lines, "closed: window "+w.String())
 		}
 	}
-	for _, w := range slices.Backward(after.windows) {
+	for _, w := range slices.Backward(after.Scene.Windows) {
 		old, existed := before.window(w)
-		was, now := before.reading(w), after.reading(w)
+		was, now := before.Look(w), after.Look(w)
 		if !existed {
-			lines = append(lines, "opened: window "+w.String())
-			if now.tree != nil {
-				p := printer{tree: now.tree}
-				p.print(now.tree.root, 1)
-				lines = append(lines, p.lines...)
-			} else if IsFileChooser(w) {
-				lines = append(lines, "  ["+chooserAdvice+"]")
-			}
+			lines = append(append(lines, "opened: window "+w.String()), contents(now)...)
 			continue
 		}
 		lines = append(lines, windowChanges(old, w)...)
 		switch {
-		case was.whole() && now.whole():
-			inside = append(inside, treeChanges(was.tree, now.tree)...)
-		case errors.Is(now.err, ErrNotResponding) || now.tree != nil && now.tree.partial != nil:
+		case was.isWhole() && now.isWhole():
+			inside = append(inside, treeChanges(was.Tree, now.Tree)...)
+		case now.isInterrupted(), errors.Is(now.Err, desk.ErrNotResponding):
 			lines = append(lines, fmt.Sprintf("window %s is busy or not responding", w))
-		case now.tree != nil && w.Active && now.tree.focus() != nil:
-			inside = append(inside, "focus: "+now.tree.describe(now.tree.focus()))
+		case now.Tree != nil && w.Active && now.Tree.Focus() != nil:
+			inside = append(inside, "focus: "+now.Tree.Focus().Describe())
 		}
 	}
-	if len(inside) == 0 && after.popups > before.popups {
+	switch morePopups := len(after.Scene.Popups) - len(before.Scene.Popups); {
+	case len(inside) > 0:
+		lines = append(lines, inside...)
+	case morePopups > 0:
 		lines = append(lines, "a menu or popup opened")
-	} else if len(inside) == 0 && after.popups < before.popups {
+	case morePopups < 0:
 		lines = append(lines, "a menu or popup closed")
 	}
-	lines = append(lines, inside...)
+	return joinWithin(lines, maxDiffBytes)
+}
+
+// contents lists what a new window holds.
+func contents(l Look) []string {
+	switch {
+	case l.Tree != nil:
+		var p printer
+		p.print(l.Tree.Root, 1)
+		return p.lines
+	case l.IsFileChooser:
+		return []string{"  [" + ChooserAdvice + "]"}
+	}
+	return nil
+}
+
+func joinWithin(lines []string, limit int) string {
 	size := 0
 	for i, line := range lines {
-		if size += len(line) + 1; size > maxDiffBytes {
+		if size += len(line) + 1; size > limit {
 			lines = append(lines[:i], fmt.Sprintf("[cut: %d more lines; see ui_detection]", len(lines)-i))
 			break
 		}
@@ -151,7 +131,7 @@ func Diff(before, after *Snapshot) string {
 	return strings.Join(lines, "\n")
 }
 
-func windowChanges(old, w x11.Window) (lines []string) {
+func windowChanges(old, w desk.Window) (lines []string) {
 	add := func(holds bool, what string) {
 		if holds {
 			lines = append(lines, fmt.Sprintf("window %s %s", w, what))

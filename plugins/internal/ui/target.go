@@ -1,15 +1,9 @@
 package ui
 
 import (
-	"context"
 	"errors"
 	"fmt"
-	"image"
-	"slices"
 	"strings"
-	"time"
-
-	"github.com/deskhost/deskhost/plugins/internal/linux/x11"
 )
 
 // Target names an element in a tool's arguments.
@@ -39,152 +33,43 @@ func (t Target) Check() error {
 	return nil
 }
 
-// Resolve finds the one live element that t names.
-func (d *Desktop) Resolve(ctx context.Context, t Target) (*Element, error) {
-	m, err := d.resolve(ctx, t)
-	if err != nil {
-		return nil, err
-	}
-	return d.element(m), nil
-}
+// IsWindow reports whether the target names a window and nothing in it.
+func (t Target) IsWindow() bool { return t.Window != "" && t == Target{Window: t.Window} }
 
-func (d *Desktop) resolve(ctx context.Context, t Target) (match, error) {
-	if err := t.Check(); err != nil {
-		return match{}, err
-	}
-	ctx, cancel := context.WithTimeout(ctx, searchTimeout)
-	defer cancel()
-	s, err := d.scene()
-	if err != nil {
-		return match{}, err
-	}
-	switch {
-	case t.Ref != "":
-		m, err := d.byRef(ctx, s, t.Ref, walkOptions{noCells: true})
-		if err == nil && (t.Name != "" && named([]match{m}, t.Name) == nil || !roleMatches(t.Role, m.item.role)) {
-			err = fmt.Errorf("the ref is %s, which is not %s; give one target: ref, or name", m.item, t.describe())
-		}
-		return m, err
-	case t.IsPoint():
-		return d.byPoint(ctx, s, image.Pt(*t.X, *t.Y))
-	}
-	w, err := s.pick(t.Window)
-	if err != nil {
-		return match{}, err
-	}
-	if w.Minimized && d.hands.Click != nil {
-		if _, err = s.x.Activate(ctx, w.ID); err == nil {
-			w, err = s.x.Window(w.ID)
-		}
-		if err != nil {
-			return match{}, err
-		}
-	}
-	return d.byName(ctx, s, w, t)
-}
-
-func (t Target) describe() string {
+// String words the target's role and name for a message.
+func (t Target) String() string {
 	kind := "element"
 	if t.Role != "" {
-		kind = strings.Trim(quote(t.Role, 40), `"`)
+		kind = strings.Trim(Quote(t.Role, 40), `"`)
 	}
 	if t.Name == "" {
 		return kind
 	}
-	return kind + " named " + quote(t.Name, maxName)
+	return kind + " named " + Quote(t.Name, MaxName)
 }
 
-// byName looks at what is in view, and only then at what is not.
-func (d *Desktop) byName(ctx context.Context, s *scene, w x11.Window, t Target) (match, error) {
-	opts := walkOptions{want: t.Name, noCells: true}
-	if place, ok := parseAddress(t.Name); ok {
-		opts.cell = &place
+// Confirm fails if the item that the target's ref leads to does not have its name and role.
+func (t Target) Confirm(it *Item) error {
+	hasName := t.Name == "" || Named([]*Item{it}, t.Name) != nil
+	if hasName && RoleMatches(t.Role, it.Role) {
+		return nil
 	}
-	var seen []*tree
-	for _, opts.offscreen = range []bool{false, true} {
-		trees, err := d.readWithDialogs(ctx, s, w, opts)
-		if err != nil {
-			return match{}, err
-		}
-		if last := trees[len(trees)-1]; t.Name == "" && t.Role == "" {
-			return match{last, last.root}, nil
-		}
-		for _, each := range trees {
-			if each.partial != nil { // a second match may be in the part that is missing
-				return match{}, fmt.Errorf("window %s: %w, or has too much to search; try again, or use a ref", w, each.partial)
-			}
-		}
-		switch found := find(trees, t.Name, t.Role); {
-		case len(found) == 1:
-			return found[0], nil
-		case len(found) > 1:
-			return match{}, fmt.Errorf("%d elements match %s: %s; give the ref of one", len(found), t.describe(), list(found, 12))
-		}
-		seen = append(trees, seen...)
-	}
-	return match{}, d.notFound(ctx, s, w, t, seen)
+	return fmt.Errorf("the ref is %s, which is not %s; give one target: ref, or name", it, t)
 }
 
-func (d *Desktop) notFound(ctx context.Context, s *scene, w x11.Window, t Target, seen []*tree) error {
-	missing := fmt.Sprintf("no %s in window %s", t.describe(), w)
-	if t.Window == "" {
-		ctx, cancel := context.WithTimeout(ctx, time.Second)
-		defer cancel()
-		others := slices.DeleteFunc(slices.Clone(s.windows), func(o x11.Window) bool { return o.ID == w.ID })
-		for _, r := range d.readAll(ctx, s, others, walkOptions{hurry: true, noCells: true}) {
-			if r.tree != nil {
-				if found := find([]*tree{r.tree}, t.Name, t.Role); len(found) > 0 {
-					return fmt.Errorf("%s; window %s has %s", missing, r.window, list(found, 3))
-				}
-			}
-		}
-	}
+// Hint says what a target that matches nothing in the trees may have been meant for.
+func (t Target) Hint(trees []*Tree) string {
 	listed := map[string]bool{}
-	candidates := filter(everything(seen...), func(it *item) bool {
-		defer func() { listed[it.ref] = true }()
-		return !listed[it.ref]
+	candidates := Filter(Items(trees...), func(it *Item) bool {
+		isNew := !listed[it.Ref]
+		listed[it.Ref] = true
+		return isNew
 	})
-	if near := closest(candidates, t.Name); len(near) > 0 {
-		return fmt.Errorf("%s; closest: %s", missing, list(near, 5))
+	if near := Closest(candidates, t.Name); len(near) > 0 {
+		return "closest: " + List(near, 5)
 	}
-	if alike := filter(candidates, func(it *item) bool { return t.Role != "" && roleMatches(t.Role, it.role) }); len(alike) > 0 {
-		return fmt.Errorf("%s; it has %s", missing, list(alike, 8))
+	if alike := Filter(candidates, func(it *Item) bool { return t.Role != "" && RoleMatches(t.Role, it.Role) }); len(alike) > 0 {
+		return "it has " + List(alike, 8)
 	}
-	return fmt.Errorf("%s; see ui_detection", missing)
-}
-
-// byPoint finds the smallest element at a point of the view.
-func (d *Desktop) byPoint(ctx context.Context, s *scene, inView image.Point) (match, error) {
-	view, err := s.x.View()
-	if err != nil {
-		return match{}, err
-	}
-	p, err := view.ToScreen(inView)
-	if err != nil {
-		return match{}, err
-	}
-	w, ok, err := s.x.WindowAt(p)
-	if err != nil {
-		return match{}, err
-	}
-	if !ok {
-		return match{}, fmt.Errorf("there is no window at %d,%d", inView.X, inView.Y)
-	}
-	inPopup := w.Popup
-	if inPopup {
-		if w, err = s.pick(""); err != nil {
-			return match{}, err
-		}
-	}
-	t, err := d.read(ctx, s, w, walkOptions{bounds: true, pointed: &p})
-	if err != nil {
-		return match{}, err
-	}
-	best := t.root
-	for it := range t.root.all() {
-		if n := it.node; n.popup == inPopup && p.In(n.box.Intersect(n.clip)) && (best == t.root || area(n.box) <= area(best.node.box)) {
-			best = it
-		}
-	}
-	return match{t, best}, nil
+	return "see ui_detection"
 }

@@ -1,17 +1,16 @@
 package ui
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/deskhost/deskhost/plugins/internal/linux/x11"
+	"github.com/deskhost/deskhost/plugins/internal/desk"
 )
 
-// Condition is what Wait waits for: an element with all of Name, Role and Text, or just a Window.
+// Condition is what wait_for waits for: an element with all of Name, Role and Text, or just a Window.
 type Condition struct {
 	Name, Role string
 	Window     string // any window if empty
@@ -20,107 +19,109 @@ type Condition struct {
 }
 
 func (c Condition) String() string {
-	what := Target{Name: c.Name, Role: c.Role}.describe()
+	what := Target{Name: c.Name, Role: c.Role}.String()
 	if c.Text != "" {
-		what += " with text " + quote(c.Text, maxName)
+		what += " with text " + Quote(c.Text, MaxName)
 	}
 	switch {
-	case c.windowOnly():
-		return "window " + quote(c.Window, maxName)
+	case c.IsWindowOnly():
+		return "window " + Quote(c.Window, MaxName)
 	case c.Window != "":
-		return what + " in window " + quote(c.Window, maxName)
+		return what + " in window " + Quote(c.Window, MaxName)
 	}
 	return what
 }
 
-func (c Condition) windowOnly() bool { return c.Name == "" && c.Role == "" && c.Text == "" }
+// IsWindowOnly reports whether the condition needs no tree.
+func (c Condition) IsWindowOnly() bool { return c.Name == "" && c.Role == "" && c.Text == "" }
 
-// Wait returns, with a line on what it found, once the condition holds.
-func (d *Desktop) Wait(ctx context.Context, c Condition, timeout time.Duration) (string, error) {
-	if c.windowOnly() && c.Window == "" {
-		return "", errors.New("say what to wait for: name, role, text or window")
+// Windows lists those that the condition is about.
+func (c Condition) Windows(scene *desk.Scene) []desk.Window {
+	if c.Window == "" {
+		return scene.Windows
 	}
-	var last sighting
-	ok, err := poll(ctx, timeout, func() (ok bool, err error) {
-		last, err = d.look(ctx, c)
-		// What could not be read is not known to be gone.
-		return len(last.found) > 0 != c.Gone && (!c.Gone || last.unread == nil), err
-	})
-	switch {
-	case err != nil:
-		return "", err
-	case ok && c.Gone:
-		return "gone: " + c.String() + last.blind, nil
-	case ok:
-		return "found: " + strings.Join(last.found, "\n"), nil
-	case len(last.found) > 0:
-		return "", fmt.Errorf("timed out after %s; still there: %s", timeout, strings.Join(last.found, "\n"))
-	case last.unread != nil:
-		return "", fmt.Errorf("timed out after %s waiting for %s: %w", timeout, c, last.unread)
-	}
-	return "", fmt.Errorf("timed out after %s: no %s%s%s", timeout, c, last.hint, last.blind)
+	return desk.Match(scene.Windows, c.Window)
 }
 
-type sighting struct {
-	found  []string
-	unread error // why a window could not be read
-	hint   string
-	blind  string // says that a window without a tree was not searched
+// Sighting is what one look at the desktop found of a condition.
+type Sighting struct {
+	condition Condition
+	found     []string
+	unread    error  // why a window could not be read
+	hint      string // at what was meant
+	blind     string // says that a window without a tree was not searched
 }
 
-func (d *Desktop) look(ctx context.Context, c Condition) (seen sighting, err error) {
-	s, err := d.scene()
-	if err != nil {
-		return seen, err
+// Sight looks for the condition in a scene, and in looks at its Windows, bottom to top.
+func (c Condition) Sight(scene *desk.Scene, looks []Look) Sighting {
+	seen, windows := Sighting{condition: c}, c.Windows(scene)
+	if len(windows) == 0 && c.Window != "" {
+		_, err := desk.Pick(scene.Windows, c.Window)
+		seen.hint = "; " + err.Error()
 	}
-	windows := s.windows
-	if c.Window != "" {
-		if windows = x11.Match(s.windows, c.Window); len(windows) == 0 {
-			_, err := x11.Pick(s.windows, c.Window)
-			seen.hint = "; " + err.Error()
-		}
-	}
-	if c.windowOnly() {
+	if c.IsWindowOnly() {
 		for _, w := range windows {
 			seen.found = append(seen.found, "window "+w.String())
 		}
-		return seen, nil
+		return seen
 	}
-	ctx, cancel := context.WithTimeout(ctx, searchTimeout)
-	defer cancel()
-	opts := walkOptions{prompt: true, hurry: true, wholeText: c.Text != "", offscreen: true}
-	if place, ok := parseAddress(c.Name); ok {
-		opts.cell = &place
+	var trees []*Tree
+	for _, look := range slices.Backward(looks) {
+		trees = append(trees, seen.admit(look))
 	}
-	var trees []*tree
-	for _, r := range slices.Backward(d.readAll(ctx, s, windows, opts)) {
-		if r.tree == nil {
-			if c.Window != "" || !errors.Is(r.err, ErrNoTree) {
-				seen.unread = r.err
-			} else if seen.blind == "" {
-				seen.blind = fmt.Sprintf("; but window %s has no accessibility tree, and only screenshot can tell what is in it", r.window)
-			}
-			// Its title is all that is known of it.
-			r.tree = &tree{root: &item{node: &node{}, role: "window", name: r.window.Title}, placer: placer{window: r.window}}
-		} else if r.tree.partial != nil {
-			seen.unread = fmt.Errorf("window %s: %w", r.window, r.tree.partial)
-		}
-		trees = append(trees, r.tree)
-	}
-	found := filter(find(trees, c.Name, c.Role), func(it *item) bool {
-		return c.Text == "" || strings.Contains(fold(it.name), fold(c.Text)) || strings.Contains(fold(it.value), fold(c.Text))
-	})
-	for _, m := range found[:min(len(found), 5)] {
-		line := "window " + m.tree.window.String()
-		if m.item != m.tree.root {
-			line = m.tree.describe(m.item) + " in " + line
+	text := desk.Fold(c.Text)
+	found := Filter(Find(trees, c.Name, c.Role), func(it *Item) bool { return text == "" || it.says(text) })
+	for _, it := range found[:min(len(found), 5)] {
+		line := "window " + it.Tree.Window.String()
+		if it != it.Tree.Root {
+			line = it.Describe() + " in " + line
 		}
 		seen.found = append(seen.found, line)
 	}
 	if len(found) == 0 && c.Name != "" {
-		if near := filter(closest(everything(trees...), c.Name), func(it *item) bool { return it.ref != "" }); len(near) > 0 {
-			seen.hint = "; closest: " + near[0].tree.describe(near[0].item)
+		if near := Filter(Closest(Items(trees...), c.Name), func(it *Item) bool { return it.Ref != "" }); len(near) > 0 {
+			seen.hint = "; closest: " + near[0].Describe()
 		}
 	}
-	return seen, nil
+	return seen
+}
+
+// admit notes what a look has missed, and returns what there is to search.
+func (s *Sighting) admit(look Look) *Tree {
+	if look.isInterrupted() {
+		s.unread = fmt.Errorf("window %s: %w", look.Window, look.Tree.Interrupted)
+	}
+	if look.Tree != nil {
+		return look.Tree
+	}
+	if s.condition.Window != "" || !errors.Is(look.Err, desk.ErrNoTree) {
+		s.unread = look.Err
+	} else if s.blind == "" {
+		s.blind = fmt.Sprintf("; but window %s has no accessibility tree, and only screenshot can tell what is in it", look.Window)
+	}
+	return titleOnly(look.Window)
+}
+
+// Holds reports whether the condition is met.
+func (s Sighting) Holds() bool {
+	if !s.condition.Gone {
+		return len(s.found) > 0
+	}
+	// What could not be read is not known to be gone.
+	return len(s.found) == 0 && s.unread == nil
+}
+
+// Report words the last sighting of a wait: an error unless it Holds.
+func (s Sighting) Report(timeout time.Duration) (string, error) {
+	switch c := s.condition; {
+	case s.Holds() && c.Gone:
+		return "gone: " + c.String() + s.blind, nil
+	case s.Holds():
+		return "found: " + strings.Join(s.found, "\n"), nil
+	case len(s.found) > 0:
+		return "", fmt.Errorf("timed out after %s; still there: %s", timeout, strings.Join(s.found, "\n"))
+	case s.unread != nil:
+		return "", fmt.Errorf("timed out after %s waiting for %s: %w", timeout, c, s.unread)
+	}
+	return "", fmt.Errorf("timed out after %s: no %s%s%s", timeout, s.condition, s.hint, s.blind)
 }

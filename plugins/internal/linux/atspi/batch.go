@@ -9,12 +9,11 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/deskhost/deskhost/plugins/internal/desk"
 	"github.com/deskhost/deskhost/plugins/internal/linux/dbuswire"
 )
 
 var (
-	// ErrNotResponding means that the application is stopped, hung or very busy.
-	ErrNotResponding = errors.New("the application is not responding")
 	// ErrExited means that the application has left the bus.
 	ErrExited = errors.New("the application has exited")
 	// ErrRefused means that the object is gone, or does not have what was asked for.
@@ -165,7 +164,7 @@ func explain(err, ctxErr error) error {
 	case errors.Is(ctxErr, context.Canceled):
 		return ctxErr
 	case ctxErr != nil, errors.Is(err, dbuswire.ErrSilent):
-		return ErrNotResponding
+		return desk.ErrNotResponding
 	}
 	return fmt.Errorf("%w (%w)", ErrExited, err)
 }

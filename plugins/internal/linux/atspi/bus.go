@@ -1,5 +1,5 @@
 // Package atspi speaks the accessibility protocol of Linux desktops: it finds applications, and
-// asks them about their objects in pipelined batches. What the answers mean is package ui's job.
+// asks them about their objects in pipelined batches. What the answers mean is package tree's job.
 package atspi
 
 import (

@@ -1,126 +1,148 @@
 package atspi
 
-// Role is the kind of an object.
-type Role uint32
+import (
+	"strconv"
 
-// The roles that matter here, as the protocol numbers them.
-const (
-	RoleAlert                Role = 2
-	RoleAnimation            Role = 3
-	RoleCalendar             Role = 5
-	RoleCheckBox             Role = 7
-	RoleCheckMenuItem        Role = 8
-	RoleColorChooser         Role = 9
-	RoleColumnHeader         Role = 10
-	RoleComboBox             Role = 11
-	RoleDateEditor           Role = 12
-	RoleDial                 Role = 15
-	RoleDialog               Role = 16
-	RoleFileChooser          Role = 19
-	RoleFiller               Role = 20
-	RoleFontChooser          Role = 22
-	RoleFrame                Role = 23
-	RoleIcon                 Role = 26
-	RoleImage                Role = 27
-	RoleInternalFrame        Role = 28
-	RoleLabel                Role = 29
-	RoleList                 Role = 31
-	RoleListItem             Role = 32
-	RoleMenu                 Role = 33
-	RoleMenuBar              Role = 34
-	RoleMenuItem             Role = 35
-	RolePageTab              Role = 37
-	RolePageTabList          Role = 38
-	RolePanel                Role = 39
-	RolePasswordText         Role = 40
-	RolePopupMenu            Role = 41
-	RoleProgressBar          Role = 42
-	RoleButton               Role = 43
-	RoleRadioButton          Role = 44
-	RoleRadioMenuItem        Role = 45
-	RoleRootPane             Role = 46
-	RoleRowHeader            Role = 47
-	RoleScrollBar            Role = 48
-	RoleScrollPane           Role = 49
-	RoleSeparator            Role = 50
-	RoleSlider               Role = 51
-	RoleSpinButton           Role = 52
-	RoleStatusBar            Role = 54
-	RoleTable                Role = 55
-	RoleTableCell            Role = 56
-	RoleTableColumnHeader    Role = 57
-	RoleTableRowHeader       Role = 58
-	RoleTerminal             Role = 60
-	RoleText                 Role = 61
-	RoleToggleButton         Role = 62
-	RoleToolBar              Role = 63
-	RoleToolTip              Role = 64
-	RoleTree                 Role = 65
-	RoleTreeTable            Role = 66
-	RoleViewport             Role = 68
-	RoleHeader               Role = 71
-	RoleFooter               Role = 72
-	RoleParagraph            Role = 73
-	RoleEditBar              Role = 77
-	RoleEntry                Role = 79
-	RoleCaption              Role = 81
-	RoleDocumentFrame        Role = 82
-	RoleHeading              Role = 83
-	RoleSection              Role = 85
-	RoleForm                 Role = 87
-	RoleLink                 Role = 88
-	RoleTableRow             Role = 90
-	RoleTreeItem             Role = 91
-	RoleDocumentSpreadsheet  Role = 92
-	RoleDocumentPresentation Role = 93
-	RoleDocumentText         Role = 94
-	RoleDocumentWeb          Role = 95
-	RoleDocumentEmail        Role = 96
-	RoleListBox              Role = 98
-	RoleNotification         Role = 101
-	RoleInfoBar              Role = 102
-	RoleLevelBar             Role = 103
-	RoleArticle              Role = 109
-	RoleLandmark             Role = 110
-	RoleLog                  Role = 111
-	RoleStatic               Role = 116
-	RolePushButtonMenu       Role = 129
-	RoleSwitch               Role = 130
+	"github.com/deskhost/deskhost/plugins/internal/desk"
 )
 
-// States is a set of states.
-type States uint64
+// roles are listed by the protocol's numbers.
+var roles = [...]desk.Role{
+	2:   desk.RoleAlert,
+	3:   desk.RoleAnimation,
+	5:   desk.RoleCalendar,
+	7:   desk.RoleCheckBox,
+	8:   desk.RoleCheckMenuItem,
+	9:   desk.RoleColorChooser,
+	10:  desk.RoleColumnHeader,
+	11:  desk.RoleComboBox,
+	12:  desk.RoleDateEditor,
+	15:  desk.RoleDial,
+	16:  desk.RoleDialog,
+	19:  desk.RoleFileChooser,
+	20:  desk.RoleFiller,
+	22:  desk.RoleFontChooser,
+	23:  desk.RoleFrame,
+	26:  desk.RoleIcon,
+	27:  desk.RoleImage,
+	28:  desk.RoleInternalFrame,
+	29:  desk.RoleLabel,
+	31:  desk.RoleList,
+	32:  desk.RoleListItem,
+	33:  desk.RoleMenu,
+	34:  desk.RoleMenuBar,
+	35:  desk.RoleMenuItem,
+	37:  desk.RolePageTab,
+	38:  desk.RolePageTabList,
+	39:  desk.RolePanel,
+	40:  desk.RolePasswordText,
+	41:  desk.RolePopupMenu,
+	42:  desk.RoleProgressBar,
+	43:  desk.RoleButton,
+	44:  desk.RoleRadioButton,
+	45:  desk.RoleRadioMenuItem,
+	46:  desk.RoleRootPane,
+	47:  desk.RoleRowHeader,
+	48:  desk.RoleScrollBar,
+	49:  desk.RoleScrollPane,
+	50:  desk.RoleSeparator,
+	51:  desk.RoleSlider,
+	52:  desk.RoleSpinButton,
+	54:  desk.RoleStatusBar,
+	55:  desk.RoleTable,
+	56:  desk.RoleTableCell,
+	57:  desk.RoleTableColumnHeader,
+	58:  desk.RoleTableRowHeader,
+	60:  desk.RoleTerminal,
+	61:  desk.RoleText,
+	62:  desk.RoleToggleButton,
+	63:  desk.RoleToolBar,
+	64:  desk.RoleToolTip,
+	65:  desk.RoleTree,
+	66:  desk.RoleTreeTable,
+	68:  desk.RoleViewport,
+	71:  desk.RoleHeader,
+	72:  desk.RoleFooter,
+	73:  desk.RoleParagraph,
+	77:  desk.RoleEditBar,
+	79:  desk.RoleEntry,
+	81:  desk.RoleCaption,
+	82:  desk.RoleDocumentFrame,
+	83:  desk.RoleHeading,
+	85:  desk.RoleSection,
+	87:  desk.RoleForm,
+	88:  desk.RoleLink,
+	90:  desk.RoleTableRow,
+	91:  desk.RoleTreeItem,
+	92:  desk.RoleDocumentSpreadsheet,
+	93:  desk.RoleDocumentPresentation,
+	94:  desk.RoleDocumentText,
+	95:  desk.RoleDocumentWeb,
+	96:  desk.RoleDocumentEmail,
+	98:  desk.RoleListBox,
+	101: desk.RoleNotification,
+	102: desk.RoleInfoBar,
+	103: desk.RoleLevelBar,
+	109: desk.RoleArticle,
+	110: desk.RoleLandmark,
+	111: desk.RoleLog,
+	116: desk.RoleStatic,
+	129: desk.RolePushButtonMenu,
+	130: desk.RoleSwitch,
+}
 
-// The states that matter here, as the protocol numbers them.
-const (
-	Active             States = 1 << 1
-	Busy               States = 1 << 3
-	Checked            States = 1 << 4
-	Defunct            States = 1 << 6
-	Editable           States = 1 << 7
-	Enabled            States = 1 << 8
-	Expandable         States = 1 << 9
-	Expanded           States = 1 << 10
-	Focusable          States = 1 << 11
-	Focused            States = 1 << 12
-	Modal              States = 1 << 16
-	MultiLine          States = 1 << 17
-	Pressed            States = 1 << 20
-	Selected           States = 1 << 23
-	Sensitive          States = 1 << 24
-	Showing            States = 1 << 25
-	Vertical           States = 1 << 29
-	Visible            States = 1 << 30
-	ManagesDescendants States = 1 << 31
-	Indeterminate      States = 1 << 32
-	Required           States = 1 << 33
-	InvalidEntry       States = 1 << 36
-	HasPopup           States = 1 << 42
-	ReadOnly           States = 1 << 43
-)
+func roleOf(number uint32) desk.Role {
+	if number < uint32(len(roles)) && roles[number] != "" {
+		return roles[number]
+	}
+	return desk.Role("role " + strconv.FormatUint(uint64(number), 10))
+}
 
-// Has reports whether s holds any of the given states.
-func (s States) Has(some States) bool { return s&some != 0 }
+// states are listed by their bit in the protocol's set.
+var states = [64]desk.States{
+	1:  desk.Active,
+	3:  desk.Busy,
+	4:  desk.Checked,
+	6:  desk.Defunct,
+	7:  desk.Editable,
+	8:  desk.Enabled,
+	9:  desk.Expandable,
+	10: desk.Expanded,
+	11: desk.Focusable,
+	12: desk.Focused,
+	16: desk.Modal,
+	17: desk.MultiLine,
+	20: desk.Pressed,
+	23: desk.Selected,
+	24: desk.Sensitive,
+	25: desk.Showing,
+	29: desk.Vertical,
+	30: desk.Visible,
+	31: desk.ManagesDescendants,
+	32: desk.Indeterminate,
+	33: desk.Required,
+	36: desk.InvalidEntry,
+	42: desk.HasPopup,
+	43: desk.ReadOnly,
+}
+
+func statesOf(bits uint64) (set desk.States) {
+	for bit, state := range &states {
+		if bits&(1<<bit) != 0 {
+			set |= state
+		}
+	}
+	return set
+}
+
+func bitsOf(set desk.States) (bits uint64) {
+	for bit, state := range &states {
+		if set.Has(state) {
+			bits |= 1 << bit
+		}
+	}
+	return bits
+}
 
 // Interfaces is a set of the protocol's optional interfaces.
 type Interfaces uint8

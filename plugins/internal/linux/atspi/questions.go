@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode/utf16"
 
+	"github.com/deskhost/deskhost/plugins/internal/desk"
 	"github.com/deskhost/deskhost/plugins/internal/linux/dbuswire"
 )
 
@@ -86,13 +87,14 @@ func readObjects(r *reader) (objects []Object) {
 	return objects
 }
 
-func readStates(r *reader) (s States) {
+func readStates(r *reader) desk.States {
+	var bits uint64
 	shift := 0
-	r.Array('u', func() { s |= States(r.Uint32()) << shift; shift += 32 })
-	return s
+	r.Array('u', func() { bits |= uint64(r.Uint32()) << shift; shift += 32 })
+	return statesOf(bits)
 }
 
-func readRole(r *reader) Role { return Role(r.Uint32()) }
+func readRole(r *reader) desk.Role { return roleOf(r.Uint32()) }
 
 func readInterfaces(r *reader) (set Interfaces) {
 	r.Array('s', func() {
@@ -128,7 +130,7 @@ func Parent() Question[Object] { return property(accessible, "Parent", "(so)", r
 // ChildCount is cheap where Children may not be.
 func ChildCount() Question[int] { return intProperty(accessible, "ChildCount") }
 
-// Children lists every child. A spreadsheet has billions: see ManagesDescendants.
+// Children lists every child. A spreadsheet has billions: see desk.ManagesDescendants.
 func Children() Question[[]Object] {
 	return method(accessible, "GetChildren", args{}, "a(so)", readObjects)
 }
@@ -144,10 +146,12 @@ func Index() Question[int] {
 }
 
 // GetRole is the kind of object.
-func GetRole() Question[Role] { return method(accessible, "GetRole", args{}, "u", readRole) }
+func GetRole() Question[desk.Role] { return method(accessible, "GetRole", args{}, "u", readRole) }
 
 // GetStates is the object's state set.
-func GetStates() Question[States] { return method(accessible, "GetState", args{}, "au", readStates) }
+func GetStates() Question[desk.States] {
+	return method(accessible, "GetState", args{}, "au", readStates)
+}
 
 // GetInterfaces says which further questions the object takes.
 func GetInterfaces() Question[Interfaces] {
@@ -182,10 +186,11 @@ func related(relation uint32) Question[[]Object] {
 
 // Matching lists up to limit (0: all) children that have all the given states, or with deep such
 // descendants. The application does the filtering. It needs HasCollection.
-func Matching(states States, limit int, deep bool) Question[[]Object] {
+func Matching(states desk.States, limit int, deep bool) Question[[]Object] {
 	const all, canonicalOrder = 1, 1
 	rule := args{}.Struct(func(a args) args {
-		a = a.Int32s(uint32(states), uint32(states>>32)).Int32(all)
+		bits := bitsOf(states)
+		a = a.Int32s(uint32(bits), uint32(bits>>32)).Int32(all)
 		return a.Empty("{ss}").Int32(all).Int32s().Int32(all).Empty("s").Int32(all).Bool(false)
 	})
 	return method(collection, "GetMatches", rule.Uint32(canonicalOrder).Int32(limit).Bool(deep), "a(so)", readObjects)

@@ -1,0 +1,83 @@
+// Package act does things on a desktop, on any backend: it reaches and focuses elements, enters text,
+// sets values, chooses from menus, and observes what followed. It checks each effect before it reports one.
+//
+// Clicks are preferred to a toolkit's own actions, since an action that opens a modal dialog leaves
+// the application deaf to accessibility until the dialog closes.
+package act
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/deskhost/deskhost/plugins/internal/desk"
+	"github.com/deskhost/deskhost/plugins/internal/inspect"
+	"github.com/deskhost/deskhost/plugins/internal/shot"
+	"github.com/deskhost/deskhost/plugins/internal/until"
+	"github.com/deskhost/deskhost/sdk"
+)
+
+// EffectTimeout bounds the wait for an application to show the effect of an action. It is spent
+// only when the action fails.
+const EffectTimeout = 5 * time.Second
+
+// Element is a live element.
+type Element = inspect.Element
+
+// An Actor acts on one desktop. It is safe for concurrent use.
+type Actor struct {
+	*desk.Backend
+	Reader *inspect.Reader
+
+	camera  *shot.Camera
+	drivers []Driver
+}
+
+// New returns an actor that hands what they know to the drivers.
+func New(b *desk.Backend, drivers ...Driver) *Actor {
+	return &Actor{Backend: b, Reader: &inspect.Reader{Backend: b, Restores: true}, camera: shot.New(b.Screen), drivers: drivers}
+}
+
+// A Session is one action, while it holds the input lock.
+type Session struct {
+	*Actor
+	watch  *watch
+	target Resolved
+}
+
+// Do runs one action under the input lock, and adds what it led to, to the sentence that it returns.
+// The lock is held through the observation, so the changes reported are this action's own.
+func (a *Actor) Do(ctx context.Context, observe Observe, action func(*Session) (string, error)) (sdk.Result, error) {
+	unlock, err := a.Input.Lock(ctx)
+	if err != nil {
+		return sdk.Result{}, err
+	}
+	defer unlock()
+	w, err := a.startWatch(ctx, observe)
+	if err != nil {
+		return sdk.Result{}, err
+	}
+	defer w.close()
+	done, err := action(&Session{Actor: a, watch: w})
+	if err != nil {
+		return sdk.Result{}, w.explain(err)
+	}
+	return w.report(ctx, done), nil
+}
+
+// Await waits up to EffectTimeout for done, and returns failure's error if the time runs out.
+func Await(ctx context.Context, done func() (bool, error), failure func() error) error {
+	ok, err := until.True(ctx, EffectTimeout, done)
+	if ok || err != nil {
+		return err
+	}
+	return failure()
+}
+
+// awaitBriefly waits for what all can go on without.
+func (a *Actor) awaitBriefly(ctx context.Context, limit time.Duration, done func() (bool, error)) error {
+	if err := a.Windows.Await(ctx, limit, done); !errors.Is(err, desk.ErrTimeout) {
+		return err
+	}
+	return nil
+}

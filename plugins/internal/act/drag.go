@@ -1,0 +1,79 @@
+package act
+
+import (
+	"context"
+	"fmt"
+	"image"
+
+	"github.com/deskhost/deskhost/plugins/internal/desk"
+	"github.com/deskhost/deskhost/plugins/internal/settle"
+	"github.com/deskhost/deskhost/plugins/internal/ui"
+	"github.com/deskhost/deskhost/sdk"
+)
+
+// Drag drags from one target and drops on another, and returns where that was.
+func (s *Session) Drag(ctx context.Context, start, end ui.Target) (from, to Spot, err error) {
+	// The end comes first, so that the start's window ends up on top.
+	to, err = s.Locate(ctx, end)
+	drop := s.target
+	s.note(ctx, Resolved{})
+	sdk.SetMeta(ctx, DropKey, drop)
+	if err != nil {
+		return from, to, err
+	}
+	if from, err = s.Locate(ctx, start); err != nil {
+		return from, to, err
+	}
+	if !end.IsPoint() {
+		if to, err = s.recheck(ctx, end, to); err != nil {
+			return from, to, err
+		}
+		drop.X, drop.Y = new(to.View.X), new(to.View.Y)
+		sdk.SetMeta(ctx, DropKey, drop)
+	}
+	return from, to, s.dragBetween(ctx, from.Screen, to.Screen)
+}
+
+// recheck finds the end of a drag again: reaching the start may have scrolled or covered it.
+func (s *Session) recheck(ctx context.Context, t ui.Target, to Spot) (Spot, error) {
+	e, err := s.Reader.Resolve(ctx, t)
+	if err != nil {
+		return Spot{}, err
+	}
+	box, err := e.Bounds(ctx)
+	if err != nil {
+		return Spot{}, err
+	}
+	outOfSight := fmt.Errorf("%s is out of sight while the start of the drag is in view; move the windows apart, or use pointer and scroll step by step", e)
+	if !to.Screen.In(box) {
+		if to, err = s.middle(box, to.What); err != nil {
+			return Spot{}, outOfSight
+		}
+	}
+	top, ok, err := s.Windows.At(to.Screen)
+	if err != nil {
+		return Spot{}, err
+	}
+	if ok && (top.Popup || top.ID == e.Tree.Window.ID) {
+		return to, nil
+	}
+	return Spot{}, outOfSight
+}
+
+func (s *Session) dragBetween(ctx context.Context, from, to image.Point) error {
+	if err := s.Input.Flush(ctx); err != nil {
+		return err
+	}
+	pixels, err := settle.Arm(ctx, s.Backend)
+	if err != nil {
+		return err
+	}
+	defer pixels.Close()
+	return s.Input.Drag(ctx, from, to, func(ctx context.Context, stage desk.DragStage) error {
+		if err := s.Input.CatchUp(ctx); err != nil || stage == desk.DragMoved {
+			return err
+		}
+		_, err := pixels.Wait(ctx, settle.Options{})
+		return err
+	})
+}

@@ -1,0 +1,165 @@
+package act
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/deskhost/deskhost/plugins/internal/desk"
+	"github.com/deskhost/deskhost/plugins/internal/settle"
+	"github.com/deskhost/deskhost/plugins/internal/ui"
+	"github.com/deskhost/deskhost/sdk"
+)
+
+// Observe is what an action reports of what followed it. The zero value is ObserveChanges.
+type Observe string
+
+// The kinds of observation.
+const (
+	ObserveChanges    Observe = "changes"
+	ObserveScreenshot Observe = "screenshot"
+	ObserveNone       Observe = "none"
+)
+
+// buttonDelay outlasts the 250 ms for which a toolkit may show a button that a key has pressed, before it acts.
+const buttonDelay = 400 * time.Millisecond
+
+// A watch is the desktop as it was before an action.
+type watch struct {
+	*Actor
+	mode   Observe
+	pixels *settle.Watch
+	before *ui.Snapshot
+	also   []desk.WindowID // windows that are read although they are not active
+
+	answered *desk.Window // a dialog that may be about to close
+}
+
+func (a *Actor) startWatch(ctx context.Context, mode Observe) (*watch, error) {
+	w := &watch{Actor: a, mode: cmp.Or(mode, ObserveChanges)}
+	if w.mode == ObserveNone {
+		return w, nil
+	}
+	if w.mode == ObserveChanges {
+		w.before = a.Reader.Snapshot(ctx)
+	}
+	var err error
+	w.pixels, err = settle.Arm(ctx, a.Backend)
+	return w, err
+}
+
+// include adds the window that an action is about to touch.
+func (w *watch) include(ctx context.Context, id desk.WindowID) {
+	if w.mode != ObserveChanges || len(w.also) > 0 {
+		return
+	}
+	if window, err := w.Windows.Get(id); err == nil && !window.Active && !window.Popup {
+		w.also = []desk.WindowID{id}
+		w.before = w.Reader.Snapshot(ctx, w.also...)
+	}
+}
+
+// treeOf is a window's tree from before the action; nil if it was not read.
+func (w *watch) treeOf(window desk.Window) *ui.Tree {
+	if w.before == nil {
+		return nil
+	}
+	return w.before.Look(window).Tree
+}
+
+func (w *watch) close() {
+	if w.pixels != nil {
+		w.pixels.Close()
+	}
+}
+
+// explain adds to a failure the windows that came up meanwhile, which are often its cause.
+func (w *watch) explain(failure error) error {
+	if w.before == nil {
+		return failure
+	}
+	scene, err := w.Reader.Scene()
+	if err != nil {
+		return failure
+	}
+	if opened := w.before.Opened(scene); len(opened) > 0 {
+		return fmt.Errorf("%w\n%s", failure, strings.Join(opened, "\n"))
+	}
+	return failure
+}
+
+// report adds to done what the action led to. A failure to observe is no
+// failure of the action, which a caller must not be led to repeat.
+func (w *watch) report(ctx context.Context, done string) sdk.Result {
+	if w.mode == ObserveNone {
+		return sdk.Result{Text: done}
+	}
+	seen, images, err := w.observe(ctx)
+	if err != nil {
+		seen = fmt.Sprintf("What followed could not be observed: %v", err)
+	}
+	return sdk.Result{Text: done + "\n" + seen, Images: images}
+}
+
+// awaitAnswer waits for a dialog to close or to open another. The screen is still meanwhile.
+func (w *watch) awaitAnswer(ctx context.Context) error {
+	if w.answered == nil {
+		return nil
+	}
+	if err := w.Input.CatchUp(ctx); err != nil {
+		return err
+	}
+	return w.awaitBriefly(ctx, buttonDelay, func() (bool, error) {
+		active, _, err := w.Windows.Active()
+		return !active.Is(*w.answered), err
+	})
+}
+
+func (w *watch) observe(ctx context.Context) (string, []sdk.Image, error) {
+	if err := w.awaitAnswer(ctx); err != nil {
+		return "", nil, err
+	}
+	if err := w.Windows.Sync(ctx); err != nil {
+		return "", nil, err
+	}
+	pixels, err := w.pixels.Wait(ctx, settle.Options{})
+	if err != nil {
+		return "", nil, err
+	}
+	var busy string
+	if pixels.Busy {
+		busy = "\nThe application is busy or frozen, and has not dealt with this yet; wait_for can wait for it."
+	} else if !pixels.Settled {
+		busy = "\nThe screen is still changing; wait_for can wait for what you expect."
+	}
+	if w.mode == ObserveScreenshot {
+		picture, err := w.camera.Screenshot(ctx)
+		if err != nil {
+			return "", nil, err
+		}
+		return picture.Caption() + busy, []sdk.Image{{MIME: picture.MIME, Data: picture.Data}}, nil
+	}
+	changes, err := w.changes(ctx, pixels)
+	return changes + busy, nil, err
+}
+
+func (w *watch) changes(ctx context.Context, pixels settle.Result) (string, error) {
+	after := w.Reader.Snapshot(ctx, w.also...)
+	if changes := ui.Diff(w.before, after); changes != "" {
+		return changes, nil
+	}
+	if !pixels.Changed {
+		return "Nothing changed.", nil
+	}
+	view, err := w.Screen.View()
+	if err != nil {
+		return "", err
+	}
+	why := "but no element did"
+	if after.Blind() {
+		why = "where there is no accessibility tree; take a screenshot to see how"
+	}
+	return fmt.Sprintf("The screen changed in %s, %s.", ui.Bounds(view, pixels.Area), why), nil
+}

@@ -1,0 +1,246 @@
+package act
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/deskhost/deskhost/plugins/internal/desk"
+	"github.com/deskhost/deskhost/plugins/internal/ui"
+	"github.com/deskhost/deskhost/plugins/internal/until"
+)
+
+// maxOptions bounds the paging through a list that has only the rows in view.
+const maxOptions = 30000
+
+// chooseInCombo picks an option by name. A box that can be typed in also takes any other text.
+func (s *Session) chooseInCombo(ctx context.Context, e *Element, value string) (string, error) {
+	if e.IsEditable() && e.Traits().CombosAreText {
+		return s.SetText(ctx, e, value)
+	}
+	options, err := e.Controls().Options(ctx, e.Node)
+	if err != nil && !errors.Is(err, desk.ErrUnsupported) {
+		return "", e.Explain(err)
+	}
+	items := make([]*ui.Item, len(options))
+	for i, o := range options {
+		items[i] = &ui.Item{Name: o.Name, Node: &desk.Node{Role: desk.RoleMenuItem}}
+	}
+	found := ui.Named(items, value)
+	isOption := len(found) > 0 && found[0].Name == value
+	switch {
+	case e.IsEditable() && !isOption:
+		return s.SetText(ctx, e, value)
+	case len(options) == 0:
+		value, err = s.chooseByClick(ctx, e, value)
+	case len(found) == 0:
+		return "", noOption(e, value, items)
+	case found[0].Name == e.Value:
+		return e.Value, nil
+	default:
+		value, err = s.chooseListed(ctx, e, options[slices.Index(items, found[0])])
+	}
+	if err != nil {
+		return "", err
+	}
+	return awaitChoice(ctx, e, value)
+}
+
+func awaitChoice(ctx context.Context, e *Element, value string) (got string, err error) {
+	shows := func() (bool, error) {
+		now, err := e.Reread(ctx, desk.ReadOptions{NoCells: true})
+		if err == nil {
+			got = now.Value
+		}
+		return desk.Fold(got) == desk.Fold(value), err
+	}
+	err = Await(ctx, shows, func() error {
+		return fmt.Errorf("%s did not take %s: it shows %s", e, ui.Quote(value, ui.MaxName), ui.Quote(got, ui.MaxValue))
+	})
+	return got, err
+}
+
+func noOption(e *Element, value string, options []*ui.Item) error {
+	near := ui.Closest(options, value)
+	options = append(near, ui.Filter(options, func(it *ui.Item) bool { return !slices.Contains(near, it) })...)
+	const most = 20
+	names := quoteNames(options, most)
+	if len(options) > most {
+		names += fmt.Sprintf(", and %d more", len(options)-most)
+	}
+	return fmt.Errorf("%s has no option %s; it has %s", e, ui.Quote(value, ui.MaxName), names)
+}
+
+func quoteNames(items []*ui.Item, most int) string {
+	var names []string
+	for _, it := range items[:min(len(items), most)] {
+		names = append(names, ui.Quote(it.Name, 60))
+	}
+	return strings.Join(names, ", ")
+}
+
+// chooseListed chooses an option that the closed box has listed, and returns its name.
+func (s *Session) chooseListed(ctx context.Context, e *Element, o desk.Option) (string, error) {
+	switch e.Traits().Choosing {
+	case desk.ChooseByClick:
+		return s.chooseByClick(ctx, e, o.Name)
+	case desk.ChooseByKeys:
+		return o.Name, s.chooseByKeys(ctx, e, o)
+	case desk.ChooseInView:
+		if _, err := s.Reach(ctx, e); err != nil {
+			return "", err
+		}
+	}
+	switch err := e.Controls().Choose(ctx, e.Node, o); {
+	case errors.Is(err, desk.ErrUnsupported):
+		return s.chooseByClick(ctx, e, o.Name)
+	case errors.Is(err, desk.ErrDisabled):
+		return "", fmt.Errorf("that option of %s %w", e, err)
+	default:
+		return o.Name, e.Explain(err)
+	}
+}
+
+func (s *Session) chooseByKeys(ctx context.Context, e *Element, o desk.Option) error {
+	if err := s.Click(ctx, e); err != nil {
+		return err
+	}
+	_, err := until.True(ctx, EffectTimeout, func() (bool, error) {
+		err := e.Refresh(ctx)
+		return len(e.Tree.Popups) > 0, err
+	})
+	if err != nil {
+		return err
+	}
+	return s.PressKeys(ctx, "Home "+strings.Repeat("Down ", o.Index)+"Return")
+}
+
+// chooseByClick opens the list and clicks the option, whose own name it returns.
+func (s *Session) chooseByClick(ctx context.Context, e *Element, value string) (string, error) {
+	if err := s.Click(ctx, e); err != nil {
+		return "", err
+	}
+	list := &openList{session: s, combo: e, want: value}
+	err := list.search(ctx)
+	switch {
+	case err != nil:
+	case list.found != nil:
+		if err = s.Click(ctx, s.Reader.Element(list.found)); err == nil {
+			return list.found.Name, nil
+		}
+	case len(list.seen) > 0:
+		err = noOption(e, value, list.seen)
+	default:
+		err = fmt.Errorf("%s does not tell its options; click it and use screenshot", e)
+	}
+	return "", errors.Join(err, s.CloseMenus(ctx))
+}
+
+// An openList is the search for an option in a combo box that was clicked.
+type openList struct {
+	session *Session
+	combo   *Element
+	want    string
+
+	seen  []*ui.Item
+	found *ui.Item
+}
+
+func (l *openList) search(ctx context.Context) error {
+	look := func() (bool, error) { return l.look(ctx) }
+	opened, err := until.True(ctx, EffectTimeout, look)
+	if !opened || !l.combo.Traits().LazyLists {
+		return err
+	}
+	// The first key may just move the focus within the rows in view.
+	for _, key := range []string{"Home", "Page_Down"} {
+		for idle := 0; idle < 2 && l.found == nil && len(l.seen) < maxOptions; {
+			if err := l.session.PressKeys(ctx, key); err != nil {
+				return err
+			}
+			moved, err := until.True(ctx, time.Second/2, look)
+			if err != nil {
+				return err
+			}
+			if idle++; moved {
+				idle = 0
+			}
+		}
+	}
+	return nil
+}
+
+// look reports whether the list shows the option, or has filled with some that it did not show before.
+func (l *openList) look(ctx context.Context) (bool, error) {
+	t, err := l.session.Reader.ReadNow(ctx, l.combo.Tree.Window.ID, desk.ReadOptions{Offscreen: true, NoCells: true})
+	if err != nil {
+		return false, err
+	}
+	shown := ui.Filter(ui.Items(t), isOpenOption)
+	fresh := ui.Filter(shown, func(it *ui.Item) bool {
+		return !slices.ContainsFunc(l.seen, func(old *ui.Item) bool { return old.Name == it.Name })
+	})
+	l.seen = append(l.seen, fresh...)
+	if found := ui.Named(shown, l.want); len(found) > 0 {
+		l.found = found[0]
+		return true, nil
+	}
+	return len(fresh) > 0 && !l.combo.Traits().InlineMenus, nil
+}
+
+func isOpenOption(it *ui.Item) bool {
+	inPopup := it.Node.Popup && it.Entry == nil
+	inline := it.Role == "option" && it.Node.Traits.InlineMenus
+	return it.Name != "" && (inPopup || inline)
+}
+
+// chooseInList selects the row, tab or radio button that has a name.
+func (s *Session) chooseInList(ctx context.Context, e *Element, value string) (string, error) {
+	found, err := findInList(ctx, e, value)
+	if err != nil {
+		return "", err
+	}
+	choice := s.Reader.Element(found)
+	chosen := func() (bool, error) {
+		err := choice.Refresh(ctx)
+		n := choice.Node
+		inSelectedRow := n.Parent.Is(desk.RoleTableRow, desk.RoleTableCell) && n.Parent.States.Has(desk.Selected)
+		return inSelectedRow || n.States.Has(desk.Selected) || n.IsChecked(), err
+	}
+	if ok, err := chosen(); ok || err != nil {
+		return choice.Name, err
+	}
+	if err := s.Click(ctx, choice); err != nil {
+		return "", err
+	}
+	return choice.Name, Await(ctx, chosen, func() error { return fmt.Errorf("%s was clicked, and is not selected", choice) })
+}
+
+// findInList looks at what is in view, and only then at what is not.
+func findInList(ctx context.Context, e *Element, value string) (*ui.Item, error) {
+	var most []*ui.Item
+	for _, offscreen := range []bool{false, true} {
+		list, err := e.Reread(ctx, desk.ReadOptions{Offscreen: offscreen, Search: value})
+		if err != nil {
+			return nil, err
+		}
+		options := ui.Filter(slices.Collect(list.All()), func(it *ui.Item) bool {
+			return it.Name != "" && it.Is("option", "listitem", "cell", "treeitem", "tab", "radio")
+		})
+		switch found := ui.Named(options, value); {
+		case len(found) == 1:
+			return found[0], nil
+		case len(found) > 1:
+			return nil, fmt.Errorf("%d options of %s match: %s; click one by its ref", len(found), e, ui.List(found, 12))
+		case len(options) > len(most):
+			most = options
+		}
+	}
+	if len(most) == 0 {
+		return nil, noValue(e)
+	}
+	return nil, noOption(e, value, most)
+}

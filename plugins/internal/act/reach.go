@@ -1,0 +1,188 @@
+package act
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"image"
+	"time"
+
+	"github.com/deskhost/deskhost/plugins/internal/desk"
+	"github.com/deskhost/deskhost/plugins/internal/ui"
+)
+
+// Click reaches an element and clicks it, as one step of a longer action.
+func (s *Session) Click(ctx context.Context, e *Element) error {
+	p, err := s.Reach(ctx, e)
+	if err != nil {
+		return err
+	}
+	return s.clickAt(ctx, p)
+}
+
+func (s *Session) clickAt(ctx context.Context, p image.Point) error {
+	if err := s.Input.Click(p, desk.Left, 1); err != nil {
+		return err
+	}
+	return s.Input.CatchUp(ctx)
+}
+
+// Reach makes an element ready for the pointer, and returns the point at which to hit it. It raises
+// the window and scrolls, and fails if a click there would do nothing or go to something else.
+func (s *Session) Reach(ctx context.Context, e *Element) (image.Point, error) {
+	if err := s.prepare(ctx, e); err != nil {
+		return image.Point{}, err
+	}
+	if uncover := s.driverOf(e).Uncover; uncover != nil {
+		if err := uncover(ctx, s, e); err != nil {
+			return image.Point{}, err
+		}
+	}
+	if err := s.scrollIntoView(ctx, e); err != nil {
+		return image.Point{}, err
+	}
+	view, err := s.Screen.View()
+	if err != nil {
+		return image.Point{}, err
+	}
+	box := e.Node.Box.Intersect(e.Node.Clip).Intersect(image.Rectangle{Max: view.Screen})
+	if box.Empty() {
+		return image.Point{}, fmt.Errorf("%s is beyond the edge of the screen; move or maximize its window with manage_window", e)
+	}
+	var first error
+	for _, p := range aims(e.Node, box) {
+		err := s.checkUncovered(ctx, e, p)
+		if err == nil {
+			return p, nil
+		}
+		first = cmp.Or(first, err)
+	}
+	return image.Point{}, first
+}
+
+// aims is where to try: the middle, and then the ends, for a link that wraps or is partly covered.
+func aims(n *desk.Node, box image.Rectangle) []image.Point {
+	dx, dy := min(box.Dx()/2, 8), min(box.Dy()/2, 8)
+	points := []image.Point{desk.Centre(box), {box.Max.X - 1 - dx, box.Min.Y + dy}, {box.Min.X + dx, box.Max.Y - 1 - dy}}
+	if n.Traits.StretchedToggles && n.Is(desk.RoleCheckBox, desk.RoleRadioButton) {
+		points[0].X = box.Min.X + dx
+	}
+	return points
+}
+
+// prepare raises the element's window, and checks that the element takes input.
+func (s *Session) prepare(ctx context.Context, e *Element) error {
+	if err := s.raise(ctx, e); err != nil {
+		return err
+	}
+	if err := e.Refresh(ctx); err != nil {
+		return err
+	}
+	switch n := e.Node; {
+	case n.Hidden:
+		return fmt.Errorf("%s is not showing: it is hidden, or in a closed menu or another tab", e)
+	case n.IsDisabled() && n.Parent != nil:
+		return fmt.Errorf("%s is disabled", e)
+	}
+	if menu := openMenuElsewhere(e); menu != nil {
+		return fmt.Errorf("%s is covered: an open menu, with %s, takes all input; choose from it, or press Escape", e, menu)
+	}
+	return nil
+}
+
+func (s *Session) raise(ctx context.Context, e *Element) error {
+	blockedBy := func(dialog desk.Window) error {
+		return fmt.Errorf("%s is covered by the modal dialog %s; answer or close that first", e, dialog)
+	}
+	scene, err := s.Reader.Scene()
+	if err != nil {
+		return err
+	}
+	w, err := s.Windows.Get(e.Tree.Window.ID)
+	if err != nil {
+		return desk.StaleRef(e.Ref)
+	}
+	if dialogs := scene.ModalsOf(w); len(dialogs) > 0 {
+		return blockedBy(dialogs[0])
+	}
+	if inFront := w.Active && scene.IsOnTop(w); inFront || e.Node.Popup {
+		return nil
+	}
+	active, err := s.Windows.Activate(ctx, w.ID)
+	if err == nil && active.ID != w.ID {
+		return blockedBy(active)
+	}
+	return err
+}
+
+// openMenuElsewhere is an item of an open menu that the element has no part in. A click on the
+// element would only close that menu.
+func openMenuElsewhere(e *Element) *ui.Item {
+	n := e.Node
+	if n.Popup || n.Parent == nil || n.Closest(desk.RoleMenuBar) != nil {
+		return nil
+	}
+	return e.Tree.OpenMenuItem(n)
+}
+
+func (s *Session) scrollIntoView(ctx context.Context, e *Element) error {
+	n := e.Node
+	if n.InView() {
+		return nil
+	}
+	var err error
+	if scroll := s.driverOf(e).ScrollIntoView; scroll != nil {
+		err = scroll(ctx, s, e)
+	} else {
+		err = e.Explain(e.Controls().ScrollIntoView(ctx, n))
+	}
+	if err != nil && !errors.Is(err, desk.ErrUnsupported) {
+		return err
+	}
+	// Scrolling may be animated.
+	var last image.Rectangle
+	var since time.Time
+	atRest := func() (bool, error) {
+		err := e.Refresh(ctx)
+		if n.Box != last || !n.InView() {
+			last, since = n.Box, time.Now()
+		}
+		return n.InView() && time.Since(since) > 50*time.Millisecond, err
+	}
+	return Await(ctx, atRest, func() error { return fmt.Errorf("%s could not be scrolled into view; use scroll", e) })
+}
+
+func (s *Session) checkUncovered(ctx context.Context, e *Element, p image.Point) error {
+	top, ok, err := s.Windows.At(p)
+	switch {
+	case err != nil:
+		return err
+	case !ok:
+		return fmt.Errorf("%s is not showing: no window is where it should be", e)
+	case top.Popup && (e.Node.Popup || top.Type == "tooltip"):
+		return nil
+	case top.Popup:
+		return fmt.Errorf("%s is covered by an open menu or popup; press Escape to close it", e)
+	case top.ID != e.Tree.Window.ID:
+		return fmt.Errorf("%s is covered by window %s; move or close that with manage_window", e, top)
+	case e.Node.Traits.HitTests && !e.Node.Popup:
+		return checkHit(ctx, e, p)
+	}
+	return nil
+}
+
+// checkHit has the application say what is at p.
+func checkHit(ctx context.Context, e *Element, p image.Point) error {
+	hits, other, err := e.Controls().HitTest(ctx, e.Node, p)
+	if hits || err != nil {
+		return e.Explain(err)
+	}
+	cover := "another element of the page"
+	for it := range e.Tree.Root.All() {
+		if it.Node.ID == other && !e.Node.Within(it.Node) {
+			cover = it.String()
+		}
+	}
+	return fmt.Errorf("%s is covered by %s; dismiss that first, or click by x and y", e, cover)
+}

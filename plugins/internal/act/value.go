@@ -1,0 +1,159 @@
+package act
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/deskhost/deskhost/plugins/internal/desk"
+	"github.com/deskhost/deskhost/plugins/internal/ui"
+	"github.com/deskhost/deskhost/plugins/internal/until"
+)
+
+// SetValue gives an element a value, and returns what it then reads as. The value is text, true or
+// false, an option's name, a number, or what the element's driver takes.
+func (s *Session) SetValue(ctx context.Context, e *Element, value string) (readBack string, err error) {
+	if err := s.prepare(ctx, e); err != nil {
+		return "", err
+	}
+	if set := s.driverOf(e).SetValue; set != nil {
+		return set(ctx, s, e, value)
+	}
+	switch n := e.Node; {
+	case n.Is(desk.RoleComboBox):
+		return s.chooseInCombo(ctx, e, value)
+	case n.HoldsNumber():
+		return s.setNumber(ctx, e, value)
+	case e.Entry != nil:
+		return s.SetText(ctx, e, value)
+	case isToggle(e):
+		return s.setChecked(ctx, e, value)
+	}
+	if box := rowCheckBox(e.Item); box != nil {
+		return s.setChecked(ctx, s.Reader.Element(box), value)
+	}
+	if e.Is("list", "listbox", "table", "tree", "treegrid", "tablist", "group") {
+		return s.chooseInList(ctx, e, value)
+	}
+	return "", noValue(e)
+}
+
+// SetAndSay is SetValue with a sentence on it.
+func (s *Session) SetAndSay(ctx context.Context, e *Element, value string) (string, error) {
+	now, err := s.SetValue(ctx, e, value)
+	if err != nil {
+		return "", err
+	}
+	if e.Password {
+		return fmt.Sprintf("Set %s; verified by its length.", e), nil
+	}
+	return fmt.Sprintf("Set %s; verified, it reads %s.", e, ui.Excerpt(now, 0)), nil
+}
+
+func noValue(e *Element) error {
+	return fmt.Errorf("%s has no value to set; use click or type_text", e)
+}
+
+func isToggle(e *Element) bool {
+	if e.Is("checkbox", "switch", "radio", "menuitemcheckbox", "menuitemradio") || e.Node.Is(desk.RoleToggleButton) {
+		return true
+	}
+	return e.Traits().TogglesAreButtons && e.Role == "button" && e.Node.IsChecked()
+}
+
+// rowCheckBox is the only check box in the row that an item is, or is a cell of; or nil.
+func rowCheckBox(row *ui.Item) *ui.Item {
+	if row.Role == "cell" && row.Parent != nil {
+		row = row.Parent
+	}
+	if row.Role != "row" {
+		return nil
+	}
+	boxes := ui.Filter(slices.Collect(row.All()), func(it *ui.Item) bool { return it.Role == "checkbox" })
+	if len(boxes) != 1 {
+		return nil
+	}
+	return boxes[0]
+}
+
+func (s *Session) setChecked(ctx context.Context, e *Element, value string) (string, error) {
+	var want bool
+	switch desk.Fold(value) {
+	case "true", "on", "yes", "1", "checked":
+		want = true
+	case "false", "off", "no", "0", "unchecked":
+	default:
+		return "", fmt.Errorf("%s takes true or false", e)
+	}
+	n := e.Node
+	mark := func() desk.States { return n.States & (desk.Checked | desk.Indeterminate) }
+	done := func() bool { return n.IsChecked() == want && !n.States.Has(desk.Indeterminate) }
+	if !done() && !want && e.Is("radio", "menuitemradio") {
+		return "", fmt.Errorf("%s cannot be switched off; set another of its group to true", e)
+	}
+	// A box with three states may need two clicks.
+	for clicks := 0; !done(); clicks++ {
+		before := mark()
+		if err := s.Click(ctx, e); err != nil {
+			return "", err
+		}
+		changed, err := until.True(ctx, EffectTimeout, func() (bool, error) {
+			err := e.Refresh(ctx)
+			return done() || mark() != before, err
+		})
+		switch {
+		case errors.Is(err, desk.ErrStale):
+			return "", fmt.Errorf("%s was clicked and then went away, so its value could not be read back", e)
+		case err != nil:
+			return "", err
+		case done():
+		case !changed, clicks > 0:
+			return "", fmt.Errorf("%s was clicked, and is still %t", e, n.IsChecked())
+		}
+	}
+	return strconv.FormatBool(want), nil
+}
+
+func (s *Session) setNumber(ctx context.Context, e *Element, value string) (string, error) {
+	if e.Node.Is(desk.RoleProgressBar, desk.RoleLevelBar) {
+		return "", fmt.Errorf("%s is read-only", e)
+	}
+	want, err := strconv.ParseFloat(strings.TrimSpace(value), 64)
+	isNumber := err == nil && !math.IsNaN(want) && !math.IsInf(want, 0)
+	asText := e.Traits().NumbersAreText
+	switch {
+	case isNumber && e.IsEditable() && asText:
+		return s.SetText(ctx, e, strings.TrimSpace(value))
+	case isNumber:
+		return moveTo(ctx, e, want)
+	case e.IsEditable() && (value == "" || !asText): // such as "12 pt"
+		return s.SetText(ctx, e, value)
+	}
+	return "", fmt.Errorf("%s takes a number", e)
+}
+
+// moveTo sets the number of a slider or the like.
+func moveTo(ctx context.Context, e *Element, want float64) (string, error) {
+	least, most, err := e.Controls().Range(ctx, e.Node)
+	if err != nil {
+		return "", e.Explain(err)
+	}
+	if hasRange := least < most; hasRange && (want < least || want > most) {
+		return "", fmt.Errorf("%s takes a number from %g to %g", e, least, most)
+	}
+	// Some toolkits answer with an error although they have set it, so only the reading counts.
+	if err := e.Controls().SetNumber(ctx, e.Node, want); err != nil && !errors.Is(err, desk.ErrUnsupported) {
+		return "", e.Explain(err)
+	}
+	var got float64
+	arrived := func() (ok bool, err error) {
+		got, err = e.Controls().Number(ctx, e.Node)
+		return math.Abs(got-want) <= 1e-6*max(1, math.Abs(want)), e.Explain(err)
+	}
+	err = Await(ctx, arrived, func() error { return fmt.Errorf("%s did not take %g: it is at %g", e, want, got) })
+	return strconv.FormatFloat(got, 'g', 7, 64), err
+}

@@ -1,0 +1,107 @@
+package inspect
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"image"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/deskhost/deskhost/plugins/internal/desk"
+	"github.com/deskhost/deskhost/plugins/internal/ui"
+)
+
+// Element is a live element, for one goroutine. Its item is as it was when it was found or last
+// refreshed; its own methods ask the application again.
+type Element struct {
+	*ui.Item
+	reader *Reader
+}
+
+// Element makes an item live.
+func (r *Reader) Element(it *ui.Item) *Element { return &Element{Item: it, reader: r} }
+
+// Traits are those of the element's node.
+func (e *Element) Traits() *desk.Traits { return e.Node.Traits }
+
+// Controls operate the nodes of the element's tree. Pass their errors through Explain.
+func (e *Element) Controls() desk.Controls { return e.Tree.Controls }
+
+// Explain adds the element to an error of its Controls.
+func (e *Element) Explain(err error) error {
+	switch {
+	case errors.Is(err, desk.ErrStale):
+		return desk.StaleRef(e.Ref)
+	case errors.Is(err, desk.ErrUnsupported), errors.Is(err, desk.ErrNotResponding):
+		return fmt.Errorf("%s: %w", e, err)
+	}
+	return err
+}
+
+// Refresh reads the states and places of the element and its ancestors again.
+func (e *Element) Refresh(ctx context.Context) error {
+	windows := e.reader.Backend.Windows
+	w, err := windows.Get(e.Tree.Window.ID)
+	if errors.Is(err, desk.ErrWindowGone) {
+		return desk.StaleRef(e.Ref)
+	}
+	if err != nil {
+		return err
+	}
+	e.Tree.Window = w
+	if e.Tree.Popups, err = desk.OpenPopups(windows); err != nil {
+		return err
+	}
+	if err := e.Controls().Refresh(ctx, cmp.Or(e.Entry, e.Node)); err != nil {
+		return e.Explain(err)
+	}
+	if e.Node.States.Has(desk.Defunct) {
+		return desk.StaleRef(e.Ref)
+	}
+	return nil
+}
+
+// Reread finds the element in a fresh tree, with its value and what is below it.
+func (e *Element) Reread(ctx context.Context, opts desk.ReadOptions) (*ui.Item, error) {
+	scene, err := e.reader.Scene()
+	if err != nil {
+		return nil, err
+	}
+	return e.reader.byRef(ctx, scene, e.Ref, opts)
+}
+
+// Bounds is where the element is now, whether or not that is in view.
+func (e *Element) Bounds(ctx context.Context) (image.Rectangle, error) {
+	if err := e.Refresh(ctx); err != nil {
+		return image.Rectangle{}, err
+	}
+	if e.Node.Hidden || e.Node.Box.Empty() {
+		return image.Rectangle{}, fmt.Errorf("%s is not showing", e)
+	}
+	return e.Node.Box, nil
+}
+
+// Text reads the element's text. That of a password field is one bullet a character.
+func (e *Element) Text(ctx context.Context) (desk.Text, error) {
+	if e.Entry == nil {
+		return desk.Text{}, fmt.Errorf("text of %s: %w", e, desk.ErrUnsupported)
+	}
+	t, err := e.Controls().Text(ctx, e.Entry, e.Password)
+	if errors.Is(err, desk.ErrUnsupported) { // as is also said of what is gone
+		return desk.Text{}, cmp.Or(e.Refresh(ctx), fmt.Errorf("text of %s: %w", e, err))
+	}
+	if err != nil {
+		return desk.Text{}, e.Explain(err)
+	}
+	if !e.Traits().RichText || !strings.Contains(t.Content, desk.Embedded) {
+		return t, nil
+	}
+	whole, err := e.Reread(ctx, desk.ReadOptions{Offscreen: true, WholeText: true})
+	if err != nil {
+		return desk.Text{}, err
+	}
+	end := utf8.RuneCountInString(whole.Value)
+	return desk.Text{Content: whole.Value, Caret: end, SelStart: end, SelEnd: end}, nil
+}

@@ -1,0 +1,70 @@
+package tree
+
+import (
+	"github.com/deskhost/deskhost/plugins/internal/desk"
+	"github.com/deskhost/deskhost/plugins/internal/linux/atspi"
+	"github.com/deskhost/deskhost/plugins/internal/linux/toolkit"
+)
+
+// readDetails asks for values, and for something to call n by if it has no name.
+func (w *walker) readDetails(n *desk.Node) {
+	wanted := toolkit.Of(n).Details(n)
+	if wanted.Text {
+		w.readText(n)
+	}
+	if wanted.Number {
+		atspi.Ask(w.q, n.ID, atspi.Number(), func(v float64) { n.Number = &v })
+	}
+	if n.Is(desk.RoleComboBox) {
+		w.readChoice(n)
+	}
+	if wanted.Toggles {
+		atspi.Ask(w.q, n.ID, atspi.ActionName(0), func(action string) { n.Toggles = action == "toggle" })
+	}
+	if wanted.Attributes {
+		atspi.Ask(w.q, n.ID, atspi.Attributes(), func(a map[string]string) { n.Attributes = a })
+	}
+	if wanted.Labels {
+		atspi.Ask(w.q, n.ID, atspi.Labels(), func(labels []atspi.Object) {
+			for _, label := range labels {
+				n.Labels = append(n.Labels, label.Path)
+			}
+		})
+	}
+	if wanted.Description {
+		atspi.Ask(w.q, n.ID, atspi.Description(), func(s string) { n.Description = s })
+	}
+}
+
+func (w *walker) readText(n *desk.Node) {
+	atspi.Ask(w.q, n.ID, atspi.TextLength(), func(length int) {
+		n.Length = length
+		if length <= 0 || n.Is(desk.RolePasswordText) {
+			return
+		}
+		if !w.WholeText {
+			length = min(length, textSample)
+		}
+		atspi.Ask(w.q, n.ID, atspi.Text(0, length), func(s string) { n.Text = s })
+	})
+}
+
+// readChoice finds a combo box's current option.
+func (w *walker) readChoice(n *desk.Node) {
+	selectedIn := func(path string) {
+		atspi.Ask(w.q, path, atspi.SelectedChild(), func(o atspi.Object) {
+			if o.Path != "" {
+				atspi.Ask(w.q, o.Path, atspi.Name(), func(s string) { n.Choice = s })
+			}
+		})
+	}
+	switch place := toolkit.Of(n).Choice; {
+	case n.HoldsText: // its text is its value
+	case place == toolkit.ChoiceInName:
+		n.Choice = n.Name
+	case place == toolkit.ChoiceSelected:
+		selectedIn(n.ID)
+	case place == toolkit.ChoiceInList && len(n.Children) > 0:
+		selectedIn(n.Children[0].ID)
+	}
+}
