@@ -39,7 +39,14 @@ func (s *Slot) Call(ctx context.Context, call tool.Call) (*tool.Result, error) {
 	case o = <-finished:
 		leave()
 	case <-ctx.Done():
-		go s.enforceStop(in, context.Cause(ctx), abandon, finished, leave)
+		stopped := make(chan struct{})
+		go func() {
+			defer close(stopped)
+			s.enforceStop(in, context.Cause(ctx), abandon, finished, leave)
+		}()
+		if call.Lingers != nil {
+			call.Lingers(stopped)
+		}
 		return nil, context.Cause(ctx)
 	}
 	switch {

@@ -178,6 +178,7 @@ func (s *Slot) retire(in *instance) {
 	case <-in.gone:
 	}
 	in.stop()
+	<-in.gone
 }
 
 var errRetired = errors.New("the instance has been replaced")

@@ -3,6 +3,7 @@ package router
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"slices"
 	"time"
 
@@ -50,7 +51,8 @@ type call struct {
 	chosen    bool            // the caller named the session, in the arguments or the URL
 
 	place      process.Place
-	failedPart bool // of a tool of the host's, whose result is no error
+	stopped    <-chan struct{} // set if the plugin may still be at work on the cancelled call
+	failedPart bool            // of a tool of the host's, whose result is no error
 
 	held []func() // what is let go of when the call ends, last to first
 }
@@ -66,16 +68,18 @@ func newCall(caller Caller, request Request, host *hostTool) *call {
 
 func (c *call) hold(release func()) { c.held = append(c.held, release) }
 
-func (c *call) release() {
-	for _, release := range slices.Backward(c.held) {
+// release lets go of all but the first keep holds.
+func (c *call) release(keep int) {
+	for _, release := range slices.Backward(c.held[keep:]) {
 		release()
 	}
+	c.held = c.held[:keep]
 }
 
 // run is the chain, and the only way to a tool: authorize, record, place, send.
 // A result is always returned. The error is set as well if the tool gave no answer.
 func (r *Router) run(ctx context.Context, c *call) (*tool.Result, error) {
-	defer c.release()
+	defer c.release(0)
 	defer c.progress.close()
 
 	authorized, err := r.authorize(ctx, c)
@@ -84,10 +88,7 @@ func (r *Router) run(ctx context.Context, c *call) (*tool.Result, error) {
 	}
 	ctx, finish := r.record(authorized, c)
 
-	var result *tool.Result
-	if ctx, err = r.place(ctx, c); err == nil {
-		result, err = r.send(ctx, c)
-	}
+	result, err := r.deliver(ctx, c)
 	if err != nil {
 		if c.work != nil {
 			err = c.work.blame(err)
@@ -96,6 +97,20 @@ func (r *Router) run(ctx context.Context, c *call) (*tool.Result, error) {
 	}
 	finish(result, err)
 	return result, err
+}
+
+// deliver places and sends a call. One that only observes, and is cancelled by a take-over, runs again after the hand-back.
+func (r *Router) deliver(ctx context.Context, c *call) (*tool.Result, error) {
+	for before := len(c.held); ; c.release(before) {
+		placed, err := r.place(ctx, c)
+		if err != nil {
+			return nil, err
+		}
+		result, err := r.send(placed, c)
+		if !errors.Is(err, session.ErrTakenOver) || ctx.Err() != nil || c.plugin.Config.Type != tool.DataCollection {
+			return result, err
+		}
+	}
 }
 
 // maxPictureTime bounds the host's own look at the screen.
@@ -130,6 +145,7 @@ func (r *Router) send(ctx context.Context, c *call) (*tool.Result, error) {
 	}
 	return slot.Call(ctx, tool.Call{
 		Name: c.tool, Arguments: c.arguments, Meta: c.request.Meta, Progress: c.progress.forPlugin(),
-		Origin: tool.Origin{Session: c.session.ID.Name, Agent: c.key.Agent, Process: c.key.Process, Root: c.key.Root},
+		Lingers: func(stopped <-chan struct{}) { c.stopped = stopped },
+		Origin:  tool.Origin{Session: c.session.ID.Name, Agent: c.key.Agent, Process: c.key.Process, Root: c.key.Root},
 	})
 }

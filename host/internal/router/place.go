@@ -43,9 +43,22 @@ func (r *Router) place(ctx context.Context, c *call) (_ context.Context, err err
 		if ctx, leave, err = c.session.Drive(ctx, patience, c.progress.waiting); err != nil {
 			return nil, err
 		}
-		c.hold(leave)
+		c.hold(func() { c.whenStopped(leave) })
 	}
 	return ctx, nil
+}
+
+// whenStopped calls do once the plugin no longer acts for the call, without waiting for that.
+func (c *call) whenStopped(do func()) {
+	stopped := c.stopped
+	if c.stopped = nil; stopped == nil {
+		do()
+		return
+	}
+	go func() {
+		<-stopped
+		do()
+	}()
 }
 
 func (c *call) onDesktop() bool {

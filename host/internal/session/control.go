@@ -16,6 +16,9 @@ const handOverTime = 3 * time.Second
 
 const personHasDesktop = "a person has taken over this desktop from the console"
 
+// ErrTakenOver is the cause with which a take-over cancels the agent's running calls.
+var ErrTakenOver error = worded{personHasDesktop + ", which cancelled this call; it may have been done in part", context.Canceled}
+
 // A worded error is of its kind, which decides a call's outcome, but has a text of its own.
 type worded struct {
 	text string
@@ -64,6 +67,7 @@ func (s *Session) AwaitHandBack(ctx context.Context, patience time.Duration, rep
 }
 
 // Drive admits an agent's call to the desktop. While a person has it, the call waits as in AwaitHandBack.
+// A take-over waits for leave, so a call that is cancelled leaves only when its plugin has stopped acting.
 func (s *Session) Drive(ctx context.Context, patience time.Duration, report func(string)) (_ context.Context, leave func(), err error) {
 	c := &s.control
 	for {
@@ -101,7 +105,7 @@ func (s *Session) TakeOver(ctx context.Context) (handBack func(), err error) {
 
 	patience, cancel := context.WithTimeout(ctx, handOverTime)
 	defer cancel()
-	running.Drain(patience, worded{personHasDesktop + ", which cancelled this call; it may have been done in part", context.Canceled})
+	running.Drain(patience, ErrTakenOver)
 	return sync.OnceFunc(func() {
 		c.mu.Lock()
 		c.person = nil

@@ -45,6 +45,9 @@ type Call struct {
 	Meta      json.RawMessage // the request's _meta without its progress token, or nil
 	Origin    Origin
 	Progress  func(Progress) // nil when nobody listens; never called after the call has returned
+	// Lingers, if set, is called before a cancelled call returns while the plugin may still be at
+	// work on it. The channel is closed once the plugin has stopped, or has been given up.
+	Lingers func(stopped <-chan struct{})
 }
 
 // Conn is a live connection to one tool server.
