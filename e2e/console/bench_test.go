@@ -19,7 +19,7 @@ func BenchmarkWatch(b *testing.B) {
 	// A line of text scrolls the whole screen, some 50 times a second, from when Enter is pressed.
 	fill(b, agent, "scroller", "xterm", "-T", "scroller", "-e", "bash", "-c",
 		`for i in {1..80}; do echo "$(seq -s ' ' $RANDOM 99999 | head -c 200)"; done; read -r; while :; do printf '%s ' $RANDOM{,,,,,}{,,,,}; echo; read -rt .02; done`)
-	p := open(b, browse(b), link(b, h))
+	p := chromium.profile(b).open(link(b, h))
 	p.shows(".tile", "scroller")
 	eval[bool](p, `(() => {
 		const send = WebSocket.prototype.send, decode = createImageBitmap

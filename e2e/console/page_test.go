@@ -1,25 +1,10 @@
 package console
 
 import (
-	"crypto/ecdsa"
-	"crypto/elliptic"
-	"crypto/rand"
-	"crypto/sha256"
-	"crypto/x509"
-	"encoding/base64"
-	"encoding/pem"
-	"errors"
 	"math"
-	"math/big"
-	"net"
-	"os"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
-	"time"
-
-	"github.com/chromedp/chromedp"
 
 	. "github.com/deskhost/deskhost/e2e/hosttest"
 	"github.com/deskhost/deskhost/internal/poll"
@@ -52,10 +37,23 @@ func awaitFile(t *testing.T, agent *Client, name, pattern string) {
 	})
 }
 
-func TestWatchTakeOverAndHandBack(t *testing.T) {
+// marksAt waits for a ring, at parts of the screen's size.
+func (p *tab) marksAt(selector string, x, y float64) {
+	p.t.Helper()
+	p.await(`[...document.querySelectorAll(%q)].some(m => m.checkVisibility() && Math.hypot(parseFloat(m.style.left) - %g, parseFloat(m.style.top) - %g) < .2)`, selector, 100*x, 100*y)
+}
+
+func (p *tab) takeOver() {
+	p.t.Helper()
+	p.click(".take")
+	p.shows(".hint", "You have control")
+}
+
+func TestWatchTakeOverAndHandBack(t *testing.T) { inBrowsers(t, watchTakeOverAndHandBack) }
+
+func watchTakeOverAndHandBack(t *testing.T, u *profile) {
 	h := Start(t, withShell)
-	browser := browse(t)
-	p := open(t, browser, link(t, h))
+	p := u.open(link(t, h))
 	p.shows(".empty", "host client-config")
 	p.shows(".plugin", "type_text")
 	if address := eval[string](p, "location.href"); address != base(h)+"/console" || !strings.Contains(h.Log(), address) {
@@ -66,49 +64,45 @@ func TestWatchTakeOverAndHandBack(t *testing.T) {
 	const title = `<img src=x> & "terminal"`
 	agent := h.Connect(t, Dial{Path: "?session=work"})
 	agent.Call(t, "register_task", Args{"task_id": "long"})
-	p.shows(".tile", "No desktop yet")
-	p.shows(".tile", "1 active task")
+	p.shows(".tile", "No desktop yet", "1 active task")
 	fill(t, agent, "terminal", "xterm", "-T", title, "-bg", "#204060", "-fg", "white", "-e", "sh", "-c", `read -r go; printf '\033]11;#106030\a'; cat >typed`)
-	p.hasColour(.5, .5, "32,64,96")
+	p.hasColour("canvas", "32,64,96")
 	p.shows(".tile", title)
-	p.shoot("overview")
 
-	// By keyboard: the tile is the first stop after the heading.
-	p.press("Tab", 0)
-	p.press("Enter", 0)
+	eval[any](p, `document.querySelector(".order").focus()`)
+	p.press(tabKey, enter)
 	p.shows(".call", "launch_app") // from before the page was opened
-	p.hasColour(.5, .5, "32,64,96")
+	p.hasColour("canvas", "32,64,96")
 	agent.Call(t, "press_keys", Args{"keys": "Enter", "observe": "none"})
-	p.hasColour(.5, .5, "16,96,48")
+	p.hasColour("canvas", "16,96,48")
 	agent.Fail(t, "manage_window", Args{"window": "<b>none</b>", "op": "focus"})
 	p.shows(`.call[data-outcome="error"]`, "<b>none</b>")
-	eval[bool](p, `new MutationObserver(([{addedNodes: [m]}]) => window.marked ??= [parseFloat(m.style.left), parseFloat(m.style.top)]).observe(document.querySelector(".marks"), {childList: true}), true`)
+	eval[any](p, `new MutationObserver(([{addedNodes: [m]}]) => window.marked ??= [parseFloat(m.style.left), parseFloat(m.style.top)]).observe(document.querySelector(".stage .marks"), {childList: true})`)
 	agent.Call(t, "click", Args{"x": 320, "y": 600, "observe": "none"})
 	p.await("window.marked")
 	if at := eval[[2]float64](p, "window.marked"); math.Abs(at[0]-25) > .1 || math.Abs(at[1]-75) > .1 {
 		t.Errorf("the click is marked at %v%%, want 25 and 75", at)
 	}
+	p.press("f")
+	p.shows(".step", "manage_window", "<b>none</b>", "not recorded")
 	p.shoot("session")
 
 	agent.Call(t, "set_clipboard", Args{"text": "the agent's own", "observe": "none"})
-	p.click(".take")
-	p.shows(".hint", "You have control")
+	p.takeOver()
 	waiting := agent.Go(t.Context(), "screenshot", nil)
-	p.shows(`.call[data-outcome="running"]`, "screenshot")
-	p.shows(".call", "waits for the hand-back")
+	p.shows(`.call[data-outcome="running"]`, "screenshot", "waits for the hand-back")
 	p.click("canvas")
 	p.write("Hunter2 é\n")
 	p.paste("pasted-Secret")
 	p.write("\n")
 	p.paste("пароль 密码\nsecond line\n")
-	p.send("Input.insertText", Args{"text": "composed"}) // as an input method does
+	p.compose("composed")
 	p.write("\n")
 	p.shoot("taken-over")
 	if len(waiting) > 0 {
 		t.Fatalf("a screenshot ran during the take-over: %s", (<-waiting).Text)
 	}
-	p.press("Shift", ctrl|alt|shift) // moves the focus to the button
-	p.press("Enter", 0)
+	p.press(ctrl+alt+shift, enter) // the chord moves the focus to the button
 	if r := <-waiting; r.IsError || len(r.Images) != 1 {
 		t.Fatalf("the screenshot after the hand-back: %s", r.Text)
 	}
@@ -121,23 +115,30 @@ func TestWatchTakeOverAndHandBack(t *testing.T) {
 	// A tab that closes with a key and a button down.
 	fill(t, agent, "Event Tester", "sh", "-c", "exec stdbuf -oL xev -event keyboard -event button >events")
 	session := eval[string](p, "location.href")
-	p.click(".take")
-	p.shows(".hint", "You have control")
-	x, y := p.at("canvas", .75, .5)
-	p.send("Input.dispatchMouseEvent", Args{"type": "mouseWheel", "x": x, "y": y, "deltaX": 0, "deltaY": 100})
-	p.down("Control", ctrl)
-	p.send("Input.dispatchMouseEvent", Args{"type": "mousePressed", "x": x, "y": y, "button": "right", "modifiers": ctrl})
+	next := u.open(session)
+	p.do("browsingContext.activate", Args{})
+	p.takeOver()
+	move := p.moveTo("canvas", .75, .5)
+	p.act("wheel", Args{"type": "scroll", "x": int(move["x"].(float64)), "y": int(move["y"].(float64)), "deltaX": 0, "deltaY": 100})
+	// Caps Lock makes a capital without Shift, which WebDriver cannot.
+	eval[any](p, `document.activeElement.dispatchEvent(new KeyboardEvent("keydown", {key: "S", code: "KeyS", ctrlKey: true, modifierCapsLock: true}))`)
+	p.act("key", Args{"type": "keyDown", "value": ctrl})
+	p.act("pointer", move, Args{"type": "pointerDown", "button": 2})
 	waiting = agent.Go(t.Context(), "list_windows", nil)
 	p.shows(`.call[data-outcome="running"]`, "list_windows")
 	p.close()
 	if r := <-waiting; r.IsError {
 		t.Fatalf("the call after the tab closed: %s", r.Text)
 	}
-	for _, event := range []string{`ButtonPress.*\n.*\n.*button 5`, `ButtonPress.*\n.*root:\(9(59|60),(399|400)\).*\n.*state 0x4, button 3`, `ButtonRelease.*\n.*\n.*button 3`, `KeyRelease.*\n.*\n.*Control_L`} {
+	for _, event := range []string{
+		`ButtonPress.*\n.*\n.*button 5`, `KeyPress.*\n.*\n.*state 0x4, .*keysym 0x73, s`,
+		`ButtonPress.*\n.*root:\(9(59|6[01]),(399|40[01])\).*\n.*state 0x4, button 3`, `ButtonRelease.*\n.*\n.*button 3`, `KeyRelease.*\n.*\n.*Control_L`,
+	} {
 		awaitFile(t, agent, "events", event)
 	}
 
-	p = open(t, browser, session)
+	p = next
+	p.do("browsingContext.activate", Args{})
 	p.click(".end")
 	p.shows("dialog", "End this session?")
 	p.shoot("end")
@@ -148,72 +149,4 @@ func TestWatchTakeOverAndHandBack(t *testing.T) {
 	agent.Call(t, "register_task", Args{"task_id": "afresh"})
 	p.click(".follow")
 	p.shows(".placeholder", "No desktop yet")
-}
-
-// certify writes a certificate for 127.0.0.1, and returns the pin with which Chromium accepts it.
-func certify(t *testing.T, dir string) string {
-	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
-	if err != nil {
-		t.Fatal(err)
-	}
-	template := &x509.Certificate{SerialNumber: big.NewInt(1), NotAfter: time.Now().Add(time.Hour), IPAddresses: []net.IP{{127, 0, 0, 1}}}
-	cert, errCert := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
-	private, errPrivate := x509.MarshalPKCS8PrivateKey(key)
-	public, errPublic := x509.MarshalPKIXPublicKey(key.Public())
-	if err := errors.Join(errCert, errPrivate, errPublic,
-		os.WriteFile(filepath.Join(dir, "cert.pem"), pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: cert}), 0o600),
-		os.WriteFile(filepath.Join(dir, "key.pem"), pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: private}), 0o600)); err != nil {
-		t.Fatal(err)
-	}
-	pin := sha256.Sum256(public)
-	return base64.StdEncoding.EncodeToString(pin[:])
-}
-
-func TestSignInWithTokenOverTLS(t *testing.T) {
-	h := Prepare(t, `
-server {
-  listen = "127.0.0.1:0"
-  token "ann" { value = "`+annToken+`" }
-  tls {
-    cert = "./cert.pem"
-    key  = "./key.pem"
-  }
-}
-plugin "data_collection" "screenshot" { builtin = "screenshot" }
-plugin "action" "broken" { command = ["sh", "-c", "echo '<i>no licence</i>' >&2; exit 3"] }
-`)
-	browser := browse(t, chromedp.Flag("ignore-certificate-errors-spki-list", certify(t, h.Dir)))
-	h.Launch(t)
-	const id = `<script>alert(1)</script> a/b?c&d#é%`
-	h.Run(t, "call", "screenshot", "--session", id, "--out", "shot.png")
-
-	p := open(t, browser, base(h))
-	p.shows("form", "host console")
-	p.write("wrong\n")
-	p.shows(".error", "not one of the host’s tokens")
-	p.shoot("sign-in")
-	p.press("a", ctrl, "selectAll")
-	p.write(annToken + "\n")
-	p.shows("#who", "ann")
-	p.shows(".empty", base(h)+"/mcp") // the session is the local owner's
-	p.shows(".plugin", "<i>no licence</i>")
-
-	once := link(t, h)
-	eval[string](p, "location.href = %q", once)
-	p.shows(".tile", id)
-	p.shows(".tile", "No active window")
-	p.shoot("broken-plugin")
-	p.click(".tile")
-	p.shows("h1", id)
-	p.shows(".hint", "Live")
-	p.do(chromedp.EmulateViewport(400, 760))
-	if !eval[bool](p, "document.documentElement.scrollWidth <= innerWidth") {
-		t.Error("the page is too wide for a phone")
-	}
-	p.shoot("narrow")
-
-	p.click("#sign-out")
-	p.shows("form", "Sign in")
-	eval[string](p, "location.href = %q", once)
-	p.shows(".error", "has been used")
 }

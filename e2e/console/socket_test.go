@@ -79,7 +79,9 @@ func dial(t testing.TB, base string, hello Args) *socket {
 			if _, message, s.err = conn.Read(ctx); s.err != nil {
 				return
 			}
-			s.messages <- string(message)
+			if !strings.HasPrefix(string(message), `{"now":`) {
+				s.messages <- string(message)
+			}
 		}
 	}()
 	s.send(hello)
@@ -195,10 +197,10 @@ sessions {
 	for _, id := range []string{"driven", "watched"} {
 		agent.Call(t, "unregister_task", Args{"task_id": "t", "session_id": id})
 	}
-	Contains(t, watched.until(`"ended"`), "swept")
+	Contains(t, watched.until(`"ended_at"`), "swept")
 	Contains(t, h.Run(t, "admin", "session", "list", "--json"), "driven", `"taken_over": true`)
 	driven.send(Args{"type": "release"})
-	Contains(t, driven.until(`"ended"`), "swept")
+	Contains(t, driven.until(`"ended_at"`), "swept")
 }
 
 func TestCallsThatATakeOverEndsHaveTheirOutcome(t *testing.T) {
@@ -217,6 +219,25 @@ plugin "data_collection" "screenshot" {
 	page.until(`"outcome":"cancelled"`)
 	agent.Fail(t, "screenshot", nil, "a person has taken over", "did not run", "gave up after 100ms")
 	page.until(`"outcome":"timeout"`)
+}
+
+func TestATakeOverReleasesButtonsAndSuspendsAWait(t *testing.T) {
+	h := Start(t, withShell)
+	agent := h.Connect(t, Dial{Path: "?session=work"})
+	fill(t, agent, "Event Tester", "sh", "-c", "exec stdbuf -oL xev -event button >events")
+	agent.Call(t, "execute_command", Args{"command": "xdotool mousemove 600 400 mousedown 1"})
+	agent.Call(t, "execute_command", Args{"command": "(until grep -q 'button 3' events; do sleep .1; done; xterm -T signed-in) >/dev/null 2>&1 &"})
+	page := dial(t, base(h), Args{"key": signIn(t, base(h), "token", h.Token), "view": "session", "owner": "local", "id": "work"})
+	waiting := agent.Go(t.Context(), "wait_for", Args{"window": "signed-in", "timeout_ms": 60000})
+	page.until(`wait_for`)
+	page.send(Args{"type": "take"})
+	page.until(`"control":true`)
+	page.send(Args{"type": "input", "events": []Args{{"type": "down", "button": 3, "x": 600, "y": 400}}})
+	page.send(Args{"type": "release"})
+	if r := <-waiting; r.IsError {
+		t.Errorf("the wait was not resumed: %s", r.Text)
+	}
+	awaitFile(t, agent, "events", `(?s)ButtonRelease.*button 1,.*ButtonPress.*button 3,`)
 }
 
 func TestHostOnStdioListensOnceAsked(t *testing.T) {

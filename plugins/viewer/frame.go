@@ -33,6 +33,7 @@ type frameArgs struct {
 type frame struct {
 	Seen    string   `json:"seen"`
 	Size    [2]int   `json:"size"`    // of the picture that the patches belong to
+	Shot    [2]int   `json:"shot"`    // the size of a screenshot
 	Patches [][2]int `json:"patches"` // the top left corners
 	Clicks  []click  `json:"clicks"`
 	Title   string   `json:"title"` // of the active window
@@ -112,7 +113,7 @@ func (fr *framer) look(ctx context.Context, seen digest, width int) (now digest,
 	if width != 0 && width < size.X {
 		size = image.Pt(width, max(1, size.Y*width/size.X))
 	}
-	f.Size = [2]int{size.X, size.Y}
+	f.Size, f.Shot = [2]int{size.X, size.Y}, [2]int{view.Size.X, view.Size.Y}
 	err = fr.desktop.Screen.Grab(ctx, image.Rectangle{Max: view.Screen}, func(screen pixels.Frame) error {
 		now = digestOf(screen, f.Title)
 		areas := now.changedSince(seen)

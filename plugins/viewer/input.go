@@ -1,33 +1,25 @@
 package viewer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"image"
-	"strings"
-	"time"
 
-	"github.com/deskhost/deskhost/plugins/internal/act"
 	"github.com/deskhost/deskhost/plugins/internal/desk"
 )
 
-const (
-	maxNotches = 30 // of one wheel event
-	// typedText is the length up to which a line goes as keys, which every field takes.
-	typedText = 400
-	// pasteLimit is how long an application may take to ask for the text.
-	pasteLimit = 5 * time.Second
-)
+const maxNotches = 30 // of one wheel event
 
 // An event is one thing that a person did. No error quotes it, since it may be part of a password.
 type event struct {
-	Type   string `json:"type" jsonschema:"move, down, up, wheel, keydown, keyup, text, paste, or release for all that is held"`
+	Type   string `json:"type" jsonschema:"move, down, up, wheel, keydown, keyup, text, paste; release for all that is held; focus when the person comes to the desktop, finish when they hand it back"`
 	X      int    `json:"x,omitempty" jsonschema:"in the screen's pixels"`
 	Y      int    `json:"y,omitempty"`
 	Button int    `json:"button,omitempty" jsonschema:"as X11 numbers them"`
 	DX     int    `json:"dx,omitempty" jsonschema:"notches of the wheel"`
 	DY     int    `json:"dy,omitempty"`
-	Key    string `json:"key,omitempty" jsonschema:"a value of the DOM's KeyboardEvent.key"`
+	Key    string `json:"key,omitempty" jsonschema:"a value of the DOM's KeyboardEvent.key; for a paste, the keys that asked for it"`
 	Text   string `json:"text,omitempty"`
 }
 
@@ -36,10 +28,20 @@ type inputArgs struct {
 }
 
 // A relay passes a person's events on to a desktop.
-type relay struct{ desktop *desk.Backend }
+type relay struct {
+	desktop *desk.Backend
+
+	// Guarded by the desktop's input lock.
+	typist    typist
+	clipboard clipboard
+}
+
+func newRelay(b *desk.Backend) *relay {
+	return &relay{desktop: b, typist: typist{desktop: b}, clipboard: clipboard{desktop: b}}
+}
 
 // input goes on after an event that fails, since a later one may be a release. It returns the first error.
-func (r relay) input(ctx context.Context, in inputArgs) (string, error) {
+func (r *relay) input(ctx context.Context, in inputArgs) (string, error) {
 	unlock, err := r.desktop.Input.Lock(ctx)
 	if err != nil {
 		return "", err
@@ -57,7 +59,7 @@ func (r relay) input(ctx context.Context, in inputArgs) (string, error) {
 	return "Relayed.", first
 }
 
-func (r relay) send(ctx context.Context, e event) error {
+func (r *relay) send(ctx context.Context, e event) error {
 	input := r.desktop.Input
 	const far = 1<<15 - 1 // the desktop brings a position back onto the screen
 	at := image.Pt(min(max(e.X, 0), far), min(max(e.Y, 0), far))
@@ -78,14 +80,21 @@ func (r relay) send(ctx context.Context, e event) error {
 		if e.Type == "keyup" {
 			return input.KeyUp(ctx, key)
 		}
-		return input.KeyDown(ctx, key)
-	case "text", "paste":
+		return r.typist.press(ctx, key)
+	case "text":
 		return r.enter(ctx, e.Text)
+	case "paste":
+		return r.paste(ctx, e)
+	case "focus":
+		r.clipboard.note(ctx)
+		return nil
+	case "finish":
+		return errors.Join(input.ReleaseAll(), r.typist.finish(ctx), r.clipboard.restore(ctx))
 	}
 	return errors.New("unknown type of event")
 }
 
-func (r relay) button(at image.Point, number int, down bool) error {
+func (r *relay) button(at image.Point, number int, down bool) error {
 	if number < int(desk.Left) || number > int(desk.Forward) {
 		return errors.New("the desktop has no such button")
 	}
@@ -98,37 +107,32 @@ func (r relay) button(at image.Point, number int, down bool) error {
 	return r.desktop.Input.ButtonUp(desk.Button(number))
 }
 
-// enter puts text at the focus and leaves it on no clipboard, where an agent could read it afterwards.
-func (r relay) enter(ctx context.Context, text string) error {
-	text, err := desk.NormalizeText(text)
-	if err != nil || text == "" {
-		return err
+// paste enters the person's own text, unless they have copied something on the desktop since they could have copied that.
+func (r *relay) paste(ctx context.Context, e event) error {
+	if e.Text != "" && !r.clipboard.copiedThere(ctx) {
+		return r.enter(ctx, e.Text)
 	}
-	onLayout, err := r.desktop.Input.OnLayout(text)
+	chords, err := desk.ParseKeys(cmp.Or(e.Key, "ctrl+v"))
 	if err != nil {
-		return err
+		return errors.New("the desktop has no such key")
 	}
-	if !onLayout || len(text) > typedText || strings.ContainsAny(text, "\t\n") {
-		return r.paste(ctx, text)
-	}
-	_, err = r.desktop.Input.Type(ctx, desk.Window{}, text)
+	_, err = r.desktop.Input.Press(ctx, chords)
 	return err
 }
 
-func (r relay) paste(ctx context.Context, text string) error {
-	if err := r.desktop.Input.Flush(ctx); err != nil {
-		return err
-	}
-	window, ok, err := r.desktop.Windows.Active()
+// enter puts text at the focus. Keys are the surer way: they wait in order, however late the application reads them.
+func (r *relay) enter(ctx context.Context, text string) error {
+	text, err := desk.NormalizeText(text)
 	if err != nil {
 		return err
-	} else if !ok {
-		return errors.New("nothing was pasted, since no window has the keyboard; click on one first")
 	}
-	terminal := !window.CanPing || strings.Contains(strings.ToLower(window.App), "term")
-	err = act.Paste(ctx, r.desktop, act.PasteRequest{Text: text, Window: window, Terminal: terminal, Limit: pasteLimit})
-	if errors.Is(err, act.ErrNotPasted) {
-		return errors.New("the application did not take the paste; click into a field, and try again")
+	if !typeable(text) {
+		return r.clipboard.paste(ctx, text)
 	}
-	return err
+	for _, character := range text {
+		if err := r.typist.press(ctx, desk.KeyForRune(character)); err != nil {
+			return err
+		}
+	}
+	return nil
 }

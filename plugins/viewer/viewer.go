@@ -14,6 +14,6 @@ func New() *sdk.Plugin {
 	p := sdk.New("viewer", version.Number)
 	sdk.Tool(p, "frame", "Wait until the screen differs from what the caller has seen, and return the difference.",
 		(&framer{desktop: b}).frame, sdk.ReadOnly(), sdk.Range("width", 16, 4096))
-	sdk.Tool(p, "input", "Relay a person's mouse and keyboard events, in order.", relay{b}.input)
+	sdk.Tool(p, "input", "Relay a person's mouse and keyboard events, in order.", newRelay(b).input)
 	return p
 }

@@ -139,7 +139,7 @@ func TestInputReachesAnEditorAndLeavesNothingBehind(t *testing.T) {
 	key := func(name string) event { return event{Type: "keydown", Key: name} }
 	if r := send(event{Type: "down", X: middle.X, Y: middle.Y, Button: 1}, event{Type: "up", X: middle.X, Y: middle.Y, Button: 1},
 		key("Control"), key("a"), event{Type: "keyup", Key: "Control"}, key("Shift"), key("Z"), event{Type: "keyup", Key: "Shift"}, key("ß"),
-		event{Type: "paste", Text: "секрет\r\n\tend"}, key("Control"), key("s")); r.IsError {
+		event{Type: "paste", Text: "секрет\r\n\tend"}, key("Control"), key("s"), event{Type: "finish"}); r.IsError {
 		t.Fatal(r.Text)
 	}
 	poll.Until(t, "the file is saved", func() bool {
@@ -150,7 +150,7 @@ func TestInputReachesAnEditorAndLeavesNothingBehind(t *testing.T) {
 		t.Errorf("the clipboard holds %q", out)
 	}
 
-	r := send(key("hunter2"), event{Type: "down", X: middle.X, Y: middle.Y, Button: 1})
+	r := send(key("hunter2"), key("Control"), event{Type: "down", X: middle.X, Y: middle.Y, Button: 1})
 	if !r.IsError || strings.Contains(r.Text, "hunter2") {
 		t.Errorf("an unknown key gave %q; want an error that does not quote it", r.Text)
 	}

@@ -3,15 +3,13 @@ package catalog
 import (
 	"slices"
 
-	"github.com/deskhost/deskhost/host/internal/plugin"
+	"github.com/deskhost/deskhost/host/internal/config"
 )
 
-// Offers reports whether the named plugin has a tool in any root of one of the agents.
+// Offers reports whether one of the agents has the named plugin, even while that has no tools because it has failed.
 func (s *Snapshot) Offers(name string, agents []string) bool {
-	for grant, table := range s.tables {
-		if slices.Contains(agents, grant.Agent) && slices.ContainsFunc(table.Tools, func(t plugin.Tool) bool { return t.Plugin.Config.Name == name }) {
-			return true
-		}
-	}
-	return false
+	at := s.index(name)
+	return at >= 0 && slices.ContainsFunc(s.effectiveAgents(), func(agent config.Agent) bool {
+		return slices.Contains(agents, agent.Name) && (len(s.declared) == 0 || s.entries[at].servedBy([]config.Agent{agent}))
+	})
 }

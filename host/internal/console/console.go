@@ -9,8 +9,10 @@ import (
 	"context"
 	"embed"
 	"errors"
+	"html/template"
 	"net/http"
 	"path"
+	"strings"
 
 	"github.com/hashicorp/go-hclog"
 
@@ -24,8 +26,10 @@ import (
 //go:embed web/*.html web/*.css web/*.js web/*.svg
 var web embed.FS
 
+var pages = template.Must(template.ParseFS(web, "web/*.html"))
+
 // policy lets the page load its own files and nothing else, and lets no string become markup.
-const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
+const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob:; connect-src 'self'; " +
 	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
 
 // Console serves the page and its sockets.
@@ -42,8 +46,7 @@ type Console struct {
 
 // New returns a console. Give Observe to the router. program is how the page's examples name the command.
 func New(r *router.Router, sessions *session.Manager, plugins *catalog.Catalog, program string, log hclog.Logger) *Console {
-	live := func(id session.ID) bool { return sessions.Find(id) != nil }
-	return &Console{router: r, sessions: sessions, catalog: plugins, program: program, log: log, journal: newJournal(sessions.Max(), live)}
+	return &Console{router: r, sessions: sessions, catalog: plugins, program: program, log: log, journal: newJournal(sessions)}
 }
 
 // Observe notes the start or the end of a call.
@@ -55,12 +58,17 @@ func (c *Console) Close() { <-c.sockets.Cancel(errors.New("the host is shutting 
 // Handler serves /console and all below it.
 func (c *Console) Handler(guard *access.Guard) http.Handler {
 	mux := http.NewServeMux()
-	mux.HandleFunc("GET /console", func(w http.ResponseWriter, r *http.Request) { serveFile(w, r, "index.html") })
+	mux.HandleFunc("GET /console", func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", "text/html; charset=utf-8")
+		_ = pages.ExecuteTemplate(w, "index.html", nil)
+	})
 	mux.Handle("GET /console/{$}", http.RedirectHandler("/console", http.StatusFound))
 	mux.HandleFunc("GET /console/{file}", func(w http.ResponseWriter, r *http.Request) { serveFile(w, r, r.PathValue("file")) })
 	mux.HandleFunc("POST /console/sign-in", func(w http.ResponseWriter, r *http.Request) { c.signIn(w, r, guard) })
 	mux.HandleFunc("POST /console/sign-out", func(w http.ResponseWriter, r *http.Request) {
-		c.passes.revoke(access.Bearer(r))
+		for key := range strings.FieldsSeq(access.Bearer(r)) { // a browser that has signed in twice has two
+			c.passes.revoke(key)
+		}
 		w.WriteHeader(http.StatusNoContent)
 	})
 	mux.HandleFunc("GET /console/socket", c.serveSocket)
@@ -76,14 +84,14 @@ func (c *Console) Handler(guard *access.Guard) http.Handler {
 }
 
 func serveFile(w http.ResponseWriter, r *http.Request, name string) {
+	// Not from the system's table, which on some machines calls a script text/plain.
+	kind := map[string]string{".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}[path.Ext(name)]
 	data, err := web.ReadFile("web/" + name)
-	if err != nil {
+	if err != nil || kind == "" {
 		http.NotFound(w, r)
 		return
 	}
-	// Not from the system's table, which on some machines calls a script text/plain.
-	types := map[string]string{".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
-	w.Header().Set("Content-Type", types[path.Ext(name)]+"; charset=utf-8")
+	w.Header().Set("Content-Type", kind+"; charset=utf-8")
 	_, _ = w.Write(data)
 }
 

@@ -1,7 +1,6 @@
 package console
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -10,7 +9,6 @@ import (
 
 	"github.com/deskhost/deskhost/host/internal/access"
 	"github.com/deskhost/deskhost/host/internal/router"
-	"github.com/deskhost/deskhost/host/internal/session"
 	"github.com/deskhost/deskhost/host/internal/tool"
 	"github.com/deskhost/deskhost/internal/fakeclock"
 )
@@ -40,29 +38,34 @@ func TestPassesExpireAndAreBoundedForEachToken(t *testing.T) {
 	})
 }
 
-func TestJournalIsBoundedAndKeepsWhatMatters(t *testing.T) {
-	live := session.ID{Owner: "o", Name: "live"}
-	j, start := newJournal(2, func(id session.ID) bool { return id == live }), time.Unix(1000, 0)
-	j.record(router.Event{Call: 1, Session: live, Tool: "long", Started: start, Outcome: router.Running})
-	for i := range 2 * keptCalls {
-		e := router.Event{Call: uint64(i + 2), Session: live, Started: start, Outcome: router.ToolError, Result: tool.Failuref("x%s", strings.Repeat("é", maxError))}
-		j.record(e)
-		e.Session.Name = fmt.Sprint(i)
-		j.record(e)
+func TestHistoryIsBoundedAndKeepsCounting(t *testing.T) {
+	var h history
+	long := router.Event{Outcome: router.ToolError, Result: tool.Failuref("x%s", strings.Repeat("é", maxError))}
+	for range 2 * keptSteps {
+		h.add(stepOfEvent(long))
 	}
-	calls, revision := j.since(live, 1000, 0)
-	if len(j.logs) > j.maxLogs || len(calls) != keptCalls || calls[0].Tool != "long" {
-		t.Fatalf("%d logs, %d calls, the first %q", len(j.logs), len(calls), calls[0].Tool)
+	_, steps, _ := new(journal).read(&h, 0)
+	if len(steps) != keptSteps || steps[0].Number != keptSteps+1 || h.summary.Failures != 2*keptSteps {
+		t.Fatalf("%d steps from number %d, and %d failures", len(steps), steps[0].Number, h.summary.Failures)
 	}
-	if text := calls[1].Error; len(text) > maxError+len("…") || !utf8.ValidString(text) {
+	if text := steps[0].Error; len(text) > maxError+len("…") || !utf8.ValidString(text) {
 		t.Errorf("a long error is kept as %q", text)
 	}
-	j.record(router.Event{Call: 1, Session: live, Tool: "long", Started: start, Outcome: router.Succeeded, Result: tool.Text("a result")})
-	if calls, _ = j.since(live, 1000, revision); len(calls) != 1 || calls[0].Outcome != router.Succeeded || calls[0].Error != "" {
-		t.Errorf("the end of one call came as %+v", calls)
+	if _, steps, _ = new(journal).read(&h, 2*keptSteps-1); len(steps) != 1 {
+		t.Errorf("after the last step but one come %d", len(steps))
 	}
-	if calls, _ = j.since(live, 1001, 0); len(calls) != 0 {
-		t.Errorf("a later session with the same id inherits %d calls", len(calls))
+}
+
+func TestFailingMeansTheLastCallOrSeveralRecentOnes(t *testing.T) {
+	outcomes := map[rune]router.Outcome{'.': router.Succeeded, 'x': router.ToolError, 't': router.TimedOut, 'c': router.Cancelled}
+	for calls, want := range map[string]bool{"..x": true, ".t": true, "xx.": false, "x.x.x.": true, "xxx........": false, "ccc": false} {
+		var h history
+		for _, call := range calls {
+			h.add(step{Outcome: outcomes[call]})
+		}
+		if h.summary.Failing != want {
+			t.Errorf("after %s failing is %t", calls, !want)
+		}
 	}
 }
 

@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	// inputTime bounds one delivery, which may have to start the plugin or wait for a paste.
-	inputTime = 20 * time.Second
+	// inputTime bounds one delivery, which may have to start the plugin, or wait for a paste or a stalled application.
+	inputTime = 45 * time.Second
 	// maxQueued bounds, roughly in bytes, the input that waits for a slow desktop.
 	maxQueued = 4 << 20
 	eventCost = 128
@@ -101,6 +101,7 @@ func (d *driver) takeOver(ctx context.Context) {
 	if d.handBack == nil {
 		if d.handBack, err = d.viewer.TakeOver(ctx); err == nil {
 			d.log("taken over")
+			d.deliver([]event{{Type: "release"}, {Type: "focus"}}) // the agent may have left a button down
 		}
 	}
 	if err != nil {
@@ -113,7 +114,7 @@ func (d *driver) release() {
 	if d.handBack == nil {
 		return
 	}
-	d.deliver([]event{{Type: "release"}}) // the agent must not find Ctrl or a button held down
+	d.deliver([]event{{Type: "finish"}}) // the agent must find no key held down, and no paste on the clipboard
 	d.handBack()
 	d.handBack = nil
 	d.log("handed back")
@@ -126,7 +127,7 @@ func (d *driver) deliver(events []event) {
 	defer cancel()
 	_, err := d.viewer.Call(ctx, "input", map[string]any{"events": events})
 	if err != nil && d.session.Err() == nil {
-		d.socket.send("notice", "Some input did not arrive: "+shorten(err.Error(), maxError)+".")
+		d.socket.send("notice", "Check your input on the desktop: "+shorten(err.Error(), maxError)+".")
 	}
 }
 

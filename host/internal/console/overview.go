@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/deskhost/deskhost/host/internal/desktop/pool"
-	"github.com/deskhost/deskhost/host/internal/session"
 	"github.com/deskhost/deskhost/internal/version"
 )
 
@@ -16,13 +15,15 @@ import (
 const stateEvery = 500 * time.Millisecond
 
 type overview struct {
-	Owner       string         `json:"owner"` // empty for the operator
-	Version     string         `json:"version"`
-	Program     string         `json:"program"`
-	Sessions    []session.Info `json:"sessions"`
-	MaxSessions int            `json:"max_sessions"`
-	Pool        pool.Stats     `json:"pool"`
-	Plugins     []pluginState  `json:"plugins"`
+	Owner       string        `json:"owner"` // empty for the operator
+	Version     string        `json:"version"`
+	Program     string        `json:"program"`
+	Open        bool          `json:"open"`         // there is nothing to sign out of
+	Sessions    []summary     `json:"sessions"`     // the live ones, and those that ended last
+	AllSessions int           `json:"all_sessions"` // the live ones of every token
+	MaxSessions int           `json:"max_sessions"`
+	Pool        pool.Stats    `json:"pool"`
+	Plugins     []pluginState `json:"plugins"`
 }
 
 // pluginState leaves out the paths and the process ids, which are the operator's business.
@@ -37,7 +38,6 @@ type pluginState struct {
 }
 
 func (c *Console) serveOverview(ctx context.Context, s *socket, requests <-chan request) error {
-	s.send("now", seconds(time.Now())) // the page counts ages itself, and its clock may be off
 	ticker := time.NewTicker(stateEvery)
 	defer ticker.Stop()
 	for last := (overview{}); ; {
@@ -58,15 +58,10 @@ func (c *Console) serveOverview(ctx context.Context, s *socket, requests <-chan 
 func (c *Console) overview(who rights) overview {
 	o := overview{
 		Owner: who.Owner, Version: version.Number, MaxSessions: c.sessions.Max(), Pool: c.sessions.Pool(),
-		Program: c.program, Sessions: []session.Info{}, Plugins: []pluginState{},
+		Program: c.program, Open: who.open, Sessions: c.journal.summaries(who.sees), AllSessions: len(c.sessions.All()), Plugins: []pluginState{},
 	}
 	if who.shared {
 		o.Program = filepath.Base(o.Program)
-	}
-	for _, s := range c.sessions.All() {
-		if who.sees(s.ID) {
-			o.Sessions = append(o.Sessions, s.Info())
-		}
 	}
 	for _, p := range c.catalog.Statuses() {
 		if who.Agents != nil && !c.catalog.Snapshot().Offers(p.Name, who.Agents) {

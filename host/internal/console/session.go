@@ -9,24 +9,49 @@ import (
 	"github.com/deskhost/deskhost/host/internal/session"
 )
 
-// callsEvery gathers the calls of a busy agent into fewer messages.
-const callsEvery = 50 * time.Millisecond
+// stepsEvery gathers the calls of a busy agent into fewer messages.
+const stepsEvery = 50 * time.Millisecond
 
-// serveSession shows one session until it or the socket ends. A tile gets a small screen, and nothing else.
-func (c *Console) serveSession(ctx context.Context, s *socket, watched *session.Session, tile bool, requests <-chan request) error {
+// serveSession shows one session, live or ended, until the socket ends. A tile gets a small screen, and nothing else.
+func (c *Console) serveSession(ctx context.Context, s *socket, h *history, tile bool, requests <-chan request) error {
 	ctx, cancel := context.WithCancel(ctx)
 	var work sync.WaitGroup
 	defer work.Wait()
 	defer cancel()
 
-	viewer := c.router.Viewer(s.who.caller(), watched)
-	screen := newStream(viewer, s, watched, tile)
-	work.Go(func() { screen.run(ctx) })
-	person := &driver{console: c, viewer: viewer, socket: s, session: watched, changed: make(chan struct{}, 1), wake: make(chan struct{}, 1)}
+	changed := make(chan struct{}, 1)
+	live, stop := c.journal.watch(h, changed)
+	defer stop()
 	if !tile {
-		work.Go(func() { c.report(ctx, s, watched, person.changed) })
-		work.Go(func() { person.run(ctx) })
+		work.Go(func() { c.report(ctx, s, h, changed) })
 	}
+	if live != nil && !c.serveDesktop(ctx, s, live, tile, requests, changed) {
+		return nil
+	}
+	if tile {
+		return errGone
+	}
+	for { // the calls that the end has cut short are still to be reported
+		select {
+		case <-requests:
+		case <-ctx.Done():
+			return nil
+		}
+	}
+}
+
+// serveDesktop sends the screen and takes requests. It reports whether it stopped because the session ended.
+func (c *Console) serveDesktop(ctx context.Context, s *socket, live *session.Session, tile bool, requests <-chan request, changed chan struct{}) bool {
+	ctx, cancel := context.WithCancel(ctx)
+	var work sync.WaitGroup
+	defer work.Wait()
+	defer cancel()
+
+	viewer := c.router.Viewer(s.who.caller(), live)
+	screen := newStream(viewer, s, live, tile)
+	work.Go(func() { screen.run(ctx) })
+	person := &driver{console: c, viewer: viewer, socket: s, session: live, changed: changed, wake: make(chan struct{}, 1)}
+	work.Go(func() { person.run(ctx) })
 	for {
 		select {
 		case r := <-requests:
@@ -35,36 +60,36 @@ func (c *Console) serveSession(ctx context.Context, s *socket, watched *session.
 				screen.acknowledge()
 			case tile:
 			case r.Type == "end":
-				c.end(ctx, watched, s.who)
+				c.end(ctx, live, s.who)
 			case !person.enqueue(r):
 				s.send("notice", "The desktop does not keep up with your input, so it was handed back.")
-				return nil
+				return false
 			}
-		case <-watched.Ended():
-			s.send("ended", watched.Err().Error())
-			return errGone
+		case <-live.Ended():
+			return true
 		case <-ctx.Done():
-			return nil
+			return false
 		}
 	}
 }
 
-// report sends the session's state and its calls as they change.
-func (c *Console) report(ctx context.Context, s *socket, watched *session.Session, changed chan struct{}) {
-	defer c.journal.watch(watched.ID, changed)()
-	var last session.Info
-	var revision uint64
-	for {
-		info := watched.Info()
-		if !reflect.DeepEqual(info, last) {
-			s.send("session", info)
-			last = info
+// report sends the session's state, its steps and its running calls as they change.
+func (c *Console) report(ctx context.Context, s *socket, h *history, changed <-chan struct{}) {
+	var lastSummary summary
+	var lastRunning []step
+	for sent := 0; ; {
+		now, steps, running := c.journal.read(h, sent)
+		if !reflect.DeepEqual(now, lastSummary) {
+			s.send("session", now)
 		}
-		var calls []call
-		if calls, revision = c.journal.since(watched.ID, info.CreatedAt, revision); len(calls) > 0 {
-			s.send("calls", calls)
+		if len(steps) > 0 {
+			s.send("steps", steps)
 		}
-		if !pause(ctx, callsEvery) {
+		if !reflect.DeepEqual(running, lastRunning) {
+			s.send("running", running)
+		}
+		lastSummary, lastRunning, sent = now, running, now.Calls
+		if !pause(ctx, stepsEvery) {
 			return
 		}
 		select {

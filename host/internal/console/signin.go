@@ -27,6 +27,7 @@ type rights struct {
 	access.Identity
 	operator bool // came by a link, and sees every token's sessions
 	shared   bool // the host has other tokens
+	open     bool // gave no proof, since the host asks for none
 }
 
 func (r rights) sees(id session.ID) bool { return r.operator || id.Owner == r.Owner }
@@ -119,7 +120,7 @@ func (c *Console) signIn(w http.ResponseWriter, r *http.Request, guard *access.G
 		}
 		granted = link.rights
 	} else if who, ok := guard.Identify(in.Token); ok {
-		granted = rights{Identity: who, shared: guard.Shared()}
+		granted = rights{Identity: who, shared: guard.Shared(), open: in.Token == ""}
 	} else {
 		http.Error(w, "This is not one of the host’s tokens.", http.StatusUnauthorized)
 		return

@@ -20,8 +20,10 @@ const (
 	maxSockets = 1024
 
 	// A page that has vanished without a word is given up, and its desktop handed back, within the sum of these.
-	pingEvery = 10 * time.Second
-	pongTime  = 20 * time.Second
+	pingEvery = 2 * time.Second
+	pongTime  = 15 * time.Second
+	// beatEvery is how often a page is sent the time. Its script cannot see pings, and takes a silence for a lost host.
+	beatEvery = 2 * time.Second
 
 	// The reasons for closing after which the page does not connect again.
 	statusSignedOut websocket.StatusCode = 4401
@@ -36,6 +38,8 @@ type hello struct {
 	View  string `json:"view"` // overview, tile or session
 	Owner string `json:"owner"`
 	ID    string `json:"id"`
+	// Born tells sessions with one id apart. Without it the newest is meant.
+	Born float64 `json:"born"`
 }
 
 // A socket is one signed-in connection.
@@ -99,13 +103,15 @@ func (c *Console) serveView(ctx context.Context, s *socket, h hello) error {
 		s.keepAlive(ctx)
 	}()
 	if h.View == "overview" {
+		go s.beat(ctx)
 		return c.serveOverview(ctx, s, requests)
 	}
 	id := session.ID{Owner: h.Owner, Name: h.ID}
-	watched := c.sessions.Find(id)
+	watched := c.journal.find(id, h.Born)
 	if watched == nil || !s.who.sees(id) {
 		return errGone // another token's session looks like none
 	}
+	go s.beat(ctx)
 	return c.serveSession(ctx, s, watched, h.View == "tile", requests)
 }
 
@@ -138,6 +144,13 @@ func (s *socket) keepAlive(ctx context.Context) {
 		if err != nil {
 			return
 		}
+	}
+}
+
+// beat also lets the page count ages by the host's clock.
+func (s *socket) beat(ctx context.Context) {
+	for alive := true; alive; alive = pause(ctx, beatEvery) {
+		s.send("now", seconds(time.Now()))
 	}
 }
 

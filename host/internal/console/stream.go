@@ -92,6 +92,7 @@ func (st *stream) run(ctx context.Context) {
 type frame struct {
 	Seen    string   `json:"seen,omitempty"`
 	Size    [2]int   `json:"size"`
+	Shot    [2]int   `json:"shot"`
 	Patches [][2]int `json:"patches"`
 	Lengths []int    `json:"lengths"`
 	Title   string   `json:"title"`

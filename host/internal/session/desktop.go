@@ -2,6 +2,7 @@ package session
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -11,6 +12,30 @@ import (
 
 // reportInterval is how often a waiting call says what it is waiting for.
 const reportInterval = time.Second
+
+// ErrDesktopDied is the kind of a session's Err when that is what ended it.
+var ErrDesktopDied = errors.New("the desktop died")
+
+// A Hindrance says why a session that has asked for a desktop has none.
+type Hindrance struct {
+	Kind string `json:"kind"` // queued, starting or failed
+	Text string `json:"text"`
+}
+
+// Hindrance returns the zero value for a session that has a desktop, or wants none.
+func (s *Session) Hindrance() Hindrance {
+	s.manager.mu.Lock()
+	defer s.manager.mu.Unlock()
+	switch {
+	case s.startError != nil:
+		return Hindrance{"failed", s.startError.Error()}
+	case s.lease == nil || s.desktop() != nil:
+		return Hindrance{}
+	case s.lease.Queued():
+		return Hindrance{"queued", s.lease.Status()}
+	}
+	return Hindrance{"starting", s.lease.Status()}
+}
 
 // desktop returns the session's desktop, or nil. The caller holds the lock.
 func (s *Session) desktop() desktop.Desktop {
@@ -83,6 +108,7 @@ func (s *Session) await() (*pool.Lease, desktop.Desktop, error) {
 			defer m.mu.Unlock()
 			s.lose(err)
 		}), 0
+		s.startError = nil
 	}
 	s.awaiting++
 	return s.lease, nil, nil
@@ -97,7 +123,7 @@ func (s *Session) stopAwaiting(lease *pool.Lease) {
 	s.awaiting--
 	select {
 	case <-lease.Ready():
-		if _, err := lease.Desktop(); err == nil {
+		if _, s.startError = lease.Desktop(); s.startError == nil {
 			return // granted this instant
 		}
 	default:
@@ -112,7 +138,7 @@ func (s *Session) stopAwaiting(lease *pool.Lease) {
 // lose ends the session because its desktop died. The caller holds the lock.
 func (s *Session) lose(err error) {
 	if s.reason == nil {
-		s.manager.end(s, lostError(s.ID, fmt.Sprintf("its desktop died (%v)", err)), true)
+		s.manager.end(s, worded{lostError(s.ID, fmt.Sprintf("its desktop died (%v)", err)).Error(), ErrDesktopDied}, true)
 	}
 }
 

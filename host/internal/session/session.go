@@ -30,7 +30,8 @@ type Session struct {
 	lastActivity time.Time
 	tasks        map[string]time.Time // registered, with their expiry
 	lease        *pool.Lease
-	awaiting     int // calls that wait for the lease
+	awaiting     int   // calls that wait for the lease
+	startError   error // why the last lease was refused
 }
 
 // hold counts as an active task until release. The caller holds the lock.

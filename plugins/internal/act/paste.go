@@ -27,6 +27,8 @@ type PasteRequest struct {
 	// Landed, if set, waits until the text shows. An application may ask more than once for
 	// one paste, so the text stays on the clipboard until then.
 	Landed func(context.Context)
+	// Keep, if set, is given the loan after a paste that was taken, and restores it when it sees fit.
+	Keep func(desk.Loan)
 }
 
 // Paste enters text by way of the clipboard, and then puts the clipboard back. It needs the input lock.
@@ -35,7 +37,13 @@ func Paste(ctx context.Context, b *desk.Backend, r PasteRequest) (err error) {
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, loan.Restore(context.WithoutCancel(ctx))) }()
+	defer func() {
+		if err == nil && r.Keep != nil {
+			r.Keep(loan)
+		} else {
+			err = errors.Join(err, loan.Restore(context.WithoutCancel(ctx)))
+		}
+	}()
 	if _, err := b.Input.Press(ctx, []desk.Chord{loan.PasteKey()}); err != nil {
 		return err
 	}

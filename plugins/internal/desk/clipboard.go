@@ -13,6 +13,8 @@ type Clipboard interface {
 	// Text returns the clipboard's text, which is empty if nothing has been copied.
 	Text(ctx context.Context) (string, error)
 	SetText(ctx context.Context, text string) error
+	// Stamp returns a value that is different after each copy, also of the same text.
+	Stamp(ctx context.Context) (string, error)
 	// Lend saves what the clipboard holds, and puts text where the window's paste key will find it.
 	// Terminals have conventions of their own. Use it through act.Paste.
 	Lend(ctx context.Context, text string, to Window, terminal bool) (Loan, error)

@@ -65,6 +65,9 @@ type Keyboard interface {
 	// slow link cannot set off auto-repeat: relay the repeats as more KeyDowns.
 	KeyDown(ctx context.Context, k Key) error
 	KeyUp(ctx context.Context, k Key) error
+	// RestoreLayout undoes what KeyDown has changed to type characters that are on no key.
+	// The applications must have read those keys, or the characters are lost.
+	RestoreLayout() error
 }
 
 // A Button is a pointer button, numbered as in X11.

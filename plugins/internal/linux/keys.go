@@ -97,3 +97,5 @@ func (in *input) KeyUp(ctx context.Context, k desk.Key) error {
 	}
 	return in.conn.Explain(in.keys.Up(k))
 }
+
+func (in *input) RestoreLayout() error { return in.conn.Explain(in.keys.Unlend()) }

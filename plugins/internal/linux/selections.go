@@ -19,6 +19,8 @@ func newSelections(display *x11.Display) selections {
 
 func (s selections) Text(ctx context.Context) (string, error) { return s.clipboard.Text(ctx) }
 
+func (s selections) Stamp(ctx context.Context) (string, error) { return s.clipboard.Stamp(ctx) }
+
 func (s selections) SetText(ctx context.Context, text string) error {
 	_, err := s.clipboard.SetText(ctx, text)
 	return err

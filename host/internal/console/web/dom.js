@@ -37,3 +37,28 @@ export function put(root, selector, text) {
 export function putState(root, text, tone = "") {
   put(root, ".state", text).className = `badge state ${tone}`;
 }
+
+/** @type {(tag: string, textContent: string, className?: string) => HTMLElement} */
+export const make = (tag, textContent, className = "") => Object.assign(document.createElement(tag), { textContent, className });
+
+/**
+ * Makes children the content of list. What is in its place already is not moved, and so keeps the focus.
+ * @param {Element} list
+ * @param {Element[]} children
+ */
+export function arrange(list, children) {
+  const wanted = new Set(children);
+  for (const old of [...list.children]) if (!wanted.has(old)) old.remove();
+  children.forEach((child, i) => list.children[i] === child || list.insertBefore(child, list.children[i] ?? null));
+}
+
+/**
+ * Returns the ring that marks a click.
+ * @param {Point} point
+ * @param {[number, number]} size of the picture whose pixels point counts
+ */
+export function ring({ x, y }, [width, height]) {
+  const mark = make("span", "", "mark");
+  Object.assign(mark.style, { left: `${(100 * (x + 0.5)) / width}%`, top: `${(100 * (y + 0.5)) / height}%` });
+  return mark;
+}

@@ -67,6 +67,26 @@ export function relayPointer(canvas, keys, { send, signal }) {
 }
 
 /**
+ * Returns the key as the desktop is to get it. A shortcut's letter goes by Shift alone, not by Caps Lock,
+ * and with a layout such as the Russian one by the key's place.
+ * @param {KeyboardEvent} event
+ */
+function keyOf(event) {
+  if (picksCharacter(event) || !(event.ctrlKey || event.altKey || event.metaKey)) return event.key;
+  const key = /^Key/.test(event.code) && /[^ -~]/.test(event.key) ? event.code.slice(3) : event.key;
+  if (!/^[a-z]$/i.test(key)) return key;
+  return event.shiftKey ? key.toUpperCase() : key.toLowerCase();
+}
+
+/**
+ * AltGr, and Option on a Mac, pick a character. Windows reports AltGr as Ctrl with Alt.
+ * @param {KeyboardEvent | MouseEvent} event
+ */
+function picksCharacter(event) {
+  return event.getModifierState("AltGraph") || (apple && event.altKey && event instanceof KeyboardEvent && [...event.key].length === 1);
+}
+
+/**
  * @param {HTMLTextAreaElement} keys has the focus, so that input methods and paste work
  * @param {Relay} relay
  */
@@ -74,16 +94,16 @@ export function relayKeyboard(keys, { send, complain, leave, signal }) {
   /** @type {Set<string>} */
   const held = new Set();
   // After a copy on the desktop, paste means its clipboard, until the person has been elsewhere.
+  // The desktop tells that by itself, but too late if Ctrl+V comes before the application has dealt with Ctrl+C.
   let copiedThere = false;
+  let pasteKeys = "ctrl+v";
 
   /**
    * Brings the desktop's modifiers in line with the event's, whichever presses and releases the page has missed.
    * @param {KeyboardEvent | MouseEvent} event
    */
   function modifiers(event) {
-    const key = event instanceof KeyboardEvent ? event.key : "";
-    // AltGr, and Option on a Mac, pick a character; Windows reports AltGr as Ctrl with Alt.
-    const picks = event.getModifierState("AltGraph") || (apple && event.altKey && [...key].length === 1);
+    const picks = picksCharacter(event);
     return hold({
       Shift: event.shiftKey,
       Control: !picks && (event.ctrlKey || (apple && event.metaKey)),
@@ -107,9 +127,9 @@ export function relayKeyboard(keys, { send, complain, leave, signal }) {
     if (event.ctrlKey && event.altKey && event.shiftKey && !event.getModifierState("AltGraph")) return leave();
     if (event.isComposing || event.keyCode === 229 || localKeys.includes(event.key)) return;
     const shortcut = (apple ? event.metaKey : event.ctrlKey) && !event.altKey;
-    // With a layout such as the Russian one, shortcuts go by the key's place.
-    const key = shortcut && /^Key/.test(event.code) && /[^ -~]/.test(event.key) ? event.code.slice(3).toLowerCase() : event.key;
+    const key = keyOf(event);
     const paste = (shortcut && key.toLowerCase() === "v") || (event.shiftKey && key === "Insert");
+    if (paste) pasteKeys = `${shortcut ? "ctrl+" : ""}${event.shiftKey ? "shift+" : ""}${key.toLowerCase()}`;
     if (paste && !copiedThere) return; // the browser follows with a paste event
     copiedThere ||= shortcut && /^[cx]$/i.test(key);
     event.preventDefault();
@@ -121,12 +141,12 @@ export function relayKeyboard(keys, { send, complain, leave, signal }) {
   function enter(type, text) {
     if (text.length > maxPaste) return complain(`Nothing was pasted: the limit is ${maxPaste.toLocaleString("en")} characters.`);
     hold({});
-    if (text) send({ type, text });
+    send(type === "paste" ? { type, text, key: pasteKeys } : { type, text });
   }
 
   /** Sends what an input method or an on-screen keyboard has written. */
   function written() {
-    enter("text", keys.value);
+    if (keys.value) enter("text", keys.value);
     keys.value = "";
   }
 
@@ -148,5 +168,6 @@ export function relayKeyboard(keys, { send, complain, leave, signal }) {
   keys.addEventListener("compositionend", written, { signal });
   keys.addEventListener("input", (event) => (event instanceof InputEvent && event.isComposing) || written(), { signal });
   keys.addEventListener("blur", blurred, { signal });
+  keys.addEventListener("focus", () => send({ type: "focus" }), { signal });
   keys.parentElement?.addEventListener("mousedown", modifiers, { signal, capture: true });
 }

@@ -1,12 +1,14 @@
 // Chooses the view from the address, and keeps it supplied with the host's state.
 
+import { account, key, signIn, signOut } from "./account.js";
 import { clone, find, findAs, put } from "./dom.js";
-import { account, hasKey, signIn, signOut, Socket, storage } from "./host.js";
 import { overviewView } from "./overview.js";
+import { currentPlace } from "./place.js";
 import { sessionView } from "./session.js";
-import { setClock } from "./words.js";
+import { Socket } from "./socket.js";
+import { offerThemes } from "./theme.js";
+import { messageOf } from "./words.js";
 
-const offline = find(document, "#offline");
 const signOutButton = find(document, "#sign-out");
 
 /** @type {View | undefined} */
@@ -21,8 +23,9 @@ function show(next) {
   view?.close?.();
   view = next;
   find(document, "#main").replaceChildren(next.element);
-  refresh();
-  find(next.element, "h1[tabindex], input").focus();
+  scrollTo(0, 0);
+  find(next.element, "h1[tabindex], #token").focus({ preventScroll: true });
+  if (state) next.update?.(state);
 }
 
 function refresh() {
@@ -30,10 +33,14 @@ function refresh() {
 }
 
 function route() {
-  const place = new URLSearchParams(location.hash.slice(1));
-  const [id, owner] = [place.get("session"), place.get("owner") ?? "local"];
-  document.title = id === null ? "Deskhost" : `${id} · Deskhost`;
-  show(id === null ? overviewView() : sessionView(owner, id, route));
+  const place = currentPlace();
+  document.title = "Deskhost";
+  show(place ? sessionView(place) : overviewView());
+}
+
+/** @param {boolean} offline */
+function setOffline(offline) {
+  find(document, "#offline").hidden = !document.body.classList.toggle("offline", offline);
 }
 
 function enter() {
@@ -42,36 +49,38 @@ function enter() {
   feed = new Socket(
     { view: "overview" },
     {
-      message({ now, overview }) {
-        offline.hidden = true;
-        if (now) setClock(now);
+      message({ overview }) {
+        setOffline(false);
         if (!overview) return;
         state = overview;
-        put(document, "#who", `Signed in as ${overview.owner || "operator"}`);
+        put(document, "#who", overview.open ? "" : `Signed in as ${overview.owner || "operator"}`);
+        signOutButton.hidden = overview.open;
         refresh();
       },
-      lost: () => (offline.hidden = false),
+      lost: () => setOffline(true),
     },
   );
   signOutButton.hidden = false;
   route();
 }
 
-/** @param {unknown} [problem] */
-function askForToken(problem) {
+/** @param {unknown} problem */
+function complain(problem) {
+  if (!feed) put(document, ".sign-in .error", messageOf(problem));
+}
+
+function askForToken() {
   const element = clone("sign-in-view");
-  /** @param {unknown} error */
-  const complain = (error) => put(element, ".error", error instanceof Error ? error.message : "");
   element.addEventListener("submit", (event) => {
     event.preventDefault();
     signIn({ token: findAs(element, "input", HTMLInputElement).value.trim() }).then(enter, complain);
   });
   feed?.close();
   feed = state = undefined;
-  offline.hidden = signOutButton.hidden = true;
+  setOffline(false);
+  signOutButton.hidden = true;
   put(document, "#who", "");
   document.title = "Sign in · Deskhost";
-  complain(problem);
   show({ element });
 }
 
@@ -87,35 +96,22 @@ async function start() {
   } else if (feed) {
     return route();
   }
-  return hasKey() ? enter() : tryWithoutToken();
+  return key ? enter() : tryWithoutToken();
 }
 
 /** A host with auth = false needs none. */
 function tryWithoutToken() {
-  return signIn({ token: "" }).then(enter, () => askForToken(linkProblem));
-}
-
-function offerThemes() {
-  const themes = ["auto", "light", "dark"];
-  let theme = storage?.getItem("deskhost.theme") ?? "auto";
-  const apply = () => {
-    document.documentElement.dataset.theme = theme;
-    put(document, "#theme", `Theme: ${theme}`);
-  };
-  find(document, "#theme").addEventListener("click", () => {
-    theme = themes[(themes.indexOf(theme) + 1) % themes.length] ?? "auto";
-    storage?.setItem("deskhost.theme", theme);
-    apply();
+  return signIn({ token: "" }).then(enter, () => {
+    askForToken();
+    complain(linkProblem);
   });
-  apply();
 }
 
 offerThemes();
-signOutButton.addEventListener("click", () => {
-  linkProblem = undefined;
-  void signOut();
-});
-account.addEventListener("signed-out", () => void tryWithoutToken());
+history.scrollRestoration = "manual"; // the overview finds its place again once it has its rows
+signOutButton.addEventListener("click", () => void signOut().catch(complain));
+account.addEventListener("signed-out", askForToken);
+account.addEventListener("refused", () => void tryWithoutToken());
 addEventListener("hashchange", () => void start());
 // A page that the browser keeps for its Back button must not keep a desktop.
 addEventListener("pagehide", () => view?.close?.());

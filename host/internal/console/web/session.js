@@ -1,60 +1,119 @@
-import { Calls } from "./calls.js";
-import { clone, find, findAs, put, putState } from "./dom.js";
-import { Socket } from "./host.js";
-import { relayKeyboard, relayPointer } from "./input.js";
+import { Control } from "./control.js";
+import { arrange, clone, find, findAs, put, putState, ring } from "./dom.js";
+import { addressOf, placeOf } from "./place.js";
+import { Recording } from "./recording.js";
 import { draw } from "./screen.js";
-import { factsOf, noDesktop, stateOf } from "./words.js";
+import { Socket } from "./socket.js";
+import { badgeOf, factsOf, failuresOf, troubleOf, whyNoDesktop } from "./states.js";
+import { fillRow } from "./steps.js";
+import { Trace } from "./trace.js";
+import { messageOf, since } from "./words.js";
 
 const noticeTime = 8000; // ms
+const markTime = 4000; // ms
 
-/** @type {(owner: string, id: string, reopen: () => void) => View} */
-export function sessionView(owner, id, reopen) {
+const hints = {
+  watching: "Live, view only",
+  taking: "Letting the agent’s running calls finish…",
+  driving: "You have control; the agent waits. Ctrl+Alt+Shift frees the keyboard.",
+  returning: "Waiting for the desktop to take the last of your input…",
+};
+
+/** @type {(place: Place) => View} */
+export function sessionView(place) {
   const element = clone("session-view");
-  const screen = find(element, ".screen");
-  const canvas = findAs(element, "canvas", HTMLCanvasElement);
-  const keys = findAs(element, ".keys", HTMLTextAreaElement);
-  const take = findAs(element, ".take", HTMLButtonElement);
-  const end = findAs(element, ".end", HTMLButtonElement);
-  const follow = find(element, ".follow");
+  const stage = find(element, ".stage");
+  const screen = find(stage, ".screen");
+  const canvas = findAs(stage, "canvas", HTMLCanvasElement);
   const dialog = findAs(element, "dialog", HTMLDialogElement);
-  const calls = new Calls(find(element, ".calls ol"), find(element, ".marks"), canvas);
+  const life = new AbortController();
+  const hello = { view: /** @type {const} */ ("session"), ...place };
 
-  /** @type {SessionInfo | undefined} unset while there is no connection */
-  let info;
-  /** @type {AbortController | undefined} set while this page has the desktop */
-  let driving;
-  let asking = false; // for the desktop
-  let obstacle = "Connecting…"; // why the screen is not live
-  let ended = false;
-  let born = 0; // tells the session from a later one with its id
-  let noticeTimer = 0;
+  /** @type {Session | undefined} */
+  let session;
   /** @type {Overview | undefined} */
   let host;
+  /** @type {Recording | undefined} */
+  let recording;
+  /** @type {Step | undefined} */
+  let selected;
+  /** @type {Step[]} */
+  let running = [];
+  let connected = false;
+  let obstacle = "Connecting…"; // why the screen is not live
+  let noticeTimer = 0;
+  /** @type {Frame["shot"]} */
+  let shot = [1, 1];
+
+  const trace = new Trace({
+    address: (step) => addressOf({ ...hello, step }),
+    selected(step) {
+      selected = step;
+      markStep();
+      render();
+    },
+    signal: life.signal,
+  });
+  /** @type {Control} */
+  const control = new Control(element, {
+    send: (request) => socket.send(request),
+    complain,
+    changed: () => (control.phase === "taking" ? trace.select(undefined) : render()),
+    signal: life.signal,
+  });
+  element.append(trace.element);
+  find(trace.element, ".main").prepend(stage);
 
   function render() {
-    const other = info?.taken_over && !driving && !asking;
-    element.classList.toggle("driving", Boolean(driving));
-    take.textContent = driving ? "Hand back" : asking ? "Taking over…" : "Take over";
-    take.disabled = !info?.has_desktop;
-    end.disabled = !info;
-    take.hidden = end.hidden = ended;
-    follow.hidden = !ended || !host?.sessions.some((s) => s.owner === owner && s.id === id && s.created_at > born);
-    put(element, ".placeholder", info && !info.has_desktop ? noDesktop : obstacle);
-    let hint = info && !obstacle ? "Live, view only" : "";
-    if (asking) hint = "Letting the agent’s running calls finish…";
-    if (other) hint = "Somebody has taken over; the agent waits";
-    if (driving) hint = "You have control; the agent waits. Ctrl+Alt+Shift frees the keyboard.";
-    put(element, ".hint", hint);
-    if (ended) putState(element, "Ended");
-    if (!info) return;
-    putState(element, ...stateOf(info));
-    put(element, ".facts", factsOf(info));
-    calls.tick(driving || other ? onDesktop() : []);
+    const live = connected && session !== undefined && !session.ended_at;
+    element.classList.toggle("driving", control.phase === "driving");
+    stage.hidden = Boolean(selected && (selected.before ?? selected.after ?? session?.ended_at));
+    put(stage, ".placeholder", whyNotLive());
+    const other = session?.taken_over && control.phase === "watching";
+    put(stage, ".hint", !live || obstacle ? "" : other ? "Somebody has taken over; the agent waits" : hints[control.phase]);
+    button(".take", !session?.ended_at).disabled = !live || !session?.has_desktop;
+    button(".end", !session?.ended_at).disabled = !live;
+    button(".live", live && selected !== undefined);
+    button(".export", recording !== undefined);
+    button(".follow", successor() !== undefined);
+    showRunning(connected ? running : []);
+    if (!session) return;
+    document.title = `${session.id} · Deskhost`;
+    put(element, "h1", session.id);
+    if (connected) putState(element, ...badgeOf(session));
+    else putState(element, "Not connected", "warn");
+    put(element, ".failures", failuresOf(session));
+    put(element, ".facts", factsOf(session));
+    put(element, ".reason", session.ended_at ? troubleOf(session) : "");
   }
 
-  /** The tools whose calls wait while a person has the desktop. */
-  function onDesktop() {
-    return ["screenshot_cua", ...(host?.plugins ?? []).flatMap((plugin) => (plugin.scope === "desktop" ? plugin.tools : []))];
+  /** @type {(selector: string, shown: boolean) => HTMLButtonElement} */
+  const button = (selector, shown) => Object.assign(findAs(element, selector, HTMLButtonElement), { hidden: !shown });
+
+  function whyNotLive() {
+    if (session?.ended_at) return troubleOf(session) || "The session has ended.";
+    if (connected && session && !session.has_desktop) return whyNoDesktop(session);
+    return obstacle || (control.phase === "taking" ? "Taking over… Your mouse and keyboard are not live yet." : "");
+  }
+
+  /** The session that the agent has started afresh under the same id. */
+  function successor() {
+    return session?.ended_at ? host?.sessions.find((s) => !s.ended_at && s.owner === hello.owner && s.id === hello.id && s.created_at > hello.born) : undefined;
+  }
+
+  /** A step without pictures shows its click on the live screen. */
+  function markStep() {
+    find(screen, ".of-step").replaceChildren(...(selected?.points ?? []).map((point) => ring(point, shot)));
+  }
+
+  /** @param {Step[]} calls */
+  function showRunning(calls) {
+    const list = find(trace.element, ".running");
+    const rows = calls.map((call, i) => {
+      const about = session?.taken_over && call.on_desktop ? "waits for the hand-back" : (session?.hindrance?.text ?? "");
+      return fillRow(/** @type {HTMLElement} */ (list.children[i] ?? clone("call")), { ...call, about, duration: since(call.started) });
+    });
+    arrange(list, rows);
   }
 
   /** @param {string} text */
@@ -64,86 +123,73 @@ export function sessionView(owner, id, reopen) {
     noticeTimer = setTimeout(() => put(element, ".notice", ""), noticeTime);
   }
 
-  /** @param {boolean} mine */
-  function setControl(mine) {
-    if (driving && info) info.taken_over = mine; // the host's word on that follows
-    driving?.abort();
-    driving = mine ? new AbortController() : undefined;
-    asking = false;
-    keys.hidden = !mine;
-    if (!driving) return;
-    /** @type {import("./input.js").Relay} */
-    const relay = { send: (...events) => socket.send({ type: "input", events }), complain, leave: () => take.focus(), signal: driving.signal };
-    relayPointer(canvas, keys, relay);
-    relayKeyboard(keys, relay);
-    keys.focus({ preventScroll: true });
+  /** @param {Session} now */
+  function learn(now) {
+    if (!session && now.ended_at) trace.go(place.step || 1);
+    session = now;
+    Object.assign(hello, placeOf(now)); // a new connection must not lead to a later session with this id
+    if (now.recording && !recording) trace.source = recording = new Recording(now.recording);
+    if (!now.ended_at) return;
+    control.settle(false);
+    dialog.close();
   }
 
   /** @param {string} why */
   function disconnect(why) {
-    setControl(false);
-    info = undefined;
+    connected = false;
     obstacle = why;
+    control.settle(false);
     dialog.close();
     render();
   }
 
-  /** @param {string} why */
-  function finish(why) {
-    if (ended) return;
-    ended = true;
-    calls.abandon();
-    put(element, ".facts", "");
-    disconnect(why);
-  }
-
-  const socket = new Socket(
-    { view: "session", owner, id },
-    {
-      message(m) {
-        if (m.ended) finish(m.ended.replace(/^./, (first) => first.toUpperCase()) + ".");
-        if (ended) return;
-        info = m.session ?? info;
-        born = info?.created_at ?? born;
-        obstacle = m.problem ?? obstacle;
-        m.calls?.forEach((call) => calls.put(call));
-        if (m.control !== undefined) setControl(m.control);
-        if (m.notice) complain(m.notice);
-        render();
-      },
-      async frame(data) {
-        const frame = await draw(canvas, data);
-        screen.style.setProperty("--width", String(canvas.width));
-        screen.style.setProperty("--height", String(canvas.height));
-        put(element, ".title", frame.title || "No active window");
-        frame.clicks?.forEach((click) => calls.clicked(click));
-        if (!obstacle || ended) return;
-        screen.hidden = false;
-        obstacle = "";
-        render();
-      },
-      lost() {
-        if (driving) complain("The connection broke, so the desktop went back to the agent.");
-        if (!ended) disconnect("Reconnecting…");
-      },
-      gone: () => finish("There is no such session. It may have ended."),
+  const socket = new Socket(hello, {
+    message(m) {
+      connected = true;
+      obstacle = m.problem ?? obstacle;
+      running = m.running ?? running;
+      if (m.session) learn(m.session);
+      if (m.steps) trace.add(m.steps);
+      if (m.control !== undefined) control.settle(m.control);
+      if (m.notice) complain(m.notice);
+      render();
     },
-  );
-
-  put(element, "h1", id).title = id;
-  take.addEventListener("click", () => {
-    if (asking) return;
-    asking = !driving;
-    socket.send({ type: driving ? "release" : "take" });
-    render();
+    async frame(data) {
+      const frame = await draw(canvas, data);
+      screen.style.setProperty("--width", String(canvas.width));
+      screen.style.setProperty("--height", String(canvas.height));
+      put(stage, ".title", frame.title || "No active window");
+      if (String(shot) !== String(frame.shot)) {
+        shot = frame.shot;
+        markStep();
+      }
+      for (const click of frame.clicks ?? []) {
+        const mark = find(screen, ".marks").appendChild(ring(click, frame.size));
+        setTimeout(() => mark.remove(), markTime);
+      }
+      if (!obstacle || !connected) return;
+      screen.hidden = false;
+      obstacle = "";
+      render();
+    },
+    lost: () => disconnect(control.phase === "driving" ? "The connection broke, so you no longer have control. Reconnecting…" : obstacle || "Reconnecting…"),
+    gone: () => disconnect("There is no such session or recording. It may have ended, or been deleted."),
   });
-  follow.addEventListener("click", reopen);
-  end.addEventListener("click", () => dialog.showModal());
-  find(dialog, ".cancel").addEventListener("click", () => dialog.close());
-  find(dialog, ".confirm").addEventListener("click", () => {
+
+  /** @type {(selector: string, action: () => unknown) => void} */
+  const onClick = (selector, action) => find(element, selector).addEventListener("click", action);
+  onClick(".live", () => trace.select(undefined));
+  onClick(".export", () => recording?.save(`${hello.recording}.html`).catch((problem) => complain(`Not exported. ${messageOf(problem)}`)));
+  onClick(".follow", () => (location.hash = addressOf({ ...hello, born: successor()?.created_at ?? 0, recording: "", step: 0 })));
+  onClick(".end", () => dialog.showModal());
+  onClick(".cancel", () => dialog.close());
+  onClick(".confirm", () => {
     socket.send({ type: "end" });
     dialog.close();
   });
+  put(element, "h1", place.id || place.recording);
+  if (place.step) trace.go(place.step);
+  render();
 
   return {
     element,
@@ -152,8 +198,9 @@ export function sessionView(owner, id, reopen) {
       render();
     },
     close() {
-      driving?.abort();
+      life.abort();
       socket.close();
+      recording?.trim(0);
     },
   };
 }

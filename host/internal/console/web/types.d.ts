@@ -1,6 +1,6 @@
-// What the host sends. The Go side is in overview.go, journal.go and stream.go; times are in seconds.
+// What the host sends. The Go side is in overview.go, journal.go, step.go and stream.go; times are in seconds.
 
-interface SessionInfo {
+interface Session {
   id: string;
   owner: string;
   created_at: number;
@@ -8,6 +8,15 @@ interface SessionInfo {
   active_tasks: number;
   has_desktop: boolean;
   taken_over: boolean;
+  hindrance?: { kind: "queued" | "starting" | "failed"; text: string };
+  calls: number;
+  failures: number;
+  failing: boolean;
+  last_error?: string;
+  ended_at?: number;
+  reason?: string;
+  died?: boolean;
+  recording?: string;
 }
 
 interface PluginState {
@@ -24,49 +33,85 @@ interface Overview {
   owner: string;
   version: string;
   program: string;
-  sessions: SessionInfo[];
+  open: boolean;
+  sessions: Session[];
+  all_sessions: number;
   max_sessions: number;
   pool: { max: number; in_use: number; warm: number; waiting: number };
   plugins: PluginState[];
 }
 
-interface Call {
-  id: number;
+interface Step {
+  number: number;
   tool: string;
+  about?: string;
+  nested?: boolean;
   started: number;
   duration: number;
+  /** Empty for what is no call, such as a take-over. */
   outcome: string;
   error?: string;
+  on_desktop?: boolean;
+  /** In the pixels of a screenshot. */
+  points?: Point[];
+  /** Names of pictures. */
+  before?: string;
+  after?: string;
 }
 
-interface Click {
+/** The rest of a recorded step. */
+interface Detail {
+  facts: [label: string, text: string][];
+  arguments: string;
+  result: string;
+}
+
+/** Where a trace gets what its list of steps leaves out. */
+interface Source {
+  detail(step: number): Promise<Detail>;
+  /** Returns an address for an img. */
+  picture(name: string): Promise<string>;
+}
+
+/** A session or a recording, and a step of it. What is not known is empty or 0. */
+interface Place {
+  id: string;
+  owner: string;
+  born: number;
+  recording: string;
+  step: number;
+}
+
+interface Point {
   x: number;
   y: number;
 }
 
 interface Frame {
   size: [number, number];
+  /** The size of a screenshot. */
+  shot: [number, number];
   patches: [number, number][] | null;
   lengths: number[];
   title: string;
-  clicks?: Click[];
+  clicks?: Point[];
 }
 
 /** A text message has one of these. */
 interface Message {
   now?: number;
   overview?: Overview;
-  session?: SessionInfo;
-  calls?: Call[];
+  session?: Session;
+  steps?: Step[];
+  running?: Step[];
   control?: boolean;
   notice?: string;
   problem?: string;
-  ended?: string;
 }
 
 /** Something that the person did; see driver.go. */
 interface Action {
-  type: "move" | "down" | "up" | "wheel" | "keydown" | "keyup" | "text" | "paste" | "release";
+  type: "move" | "down" | "up" | "wheel" | "keydown" | "keyup" | "text" | "paste" | "release" | "focus";
   x?: number;
   y?: number;
   button?: number;

@@ -1,4 +1,4 @@
-// How times and states are worded.
+// How times and outcomes are worded.
 
 let skew = 0;
 
@@ -32,17 +32,20 @@ export const count = (n, noun) => `${n} ${noun}${n === 1 ? "" : "s"}`;
 /** @param {string} key such as action::click */
 export const toolName = (key) => key.replace(/^(action|data_collection)::/, "");
 
-/** @type {(s: SessionInfo) => [text: string, tone: string]} */
-export function stateOf(s) {
-  if (s.taken_over) return ["Taken over", "warn"];
-  return s.active_tasks > 0 ? ["Working", "good"] : ["Idle", ""];
-}
+/** @param {string} text */
+export const capitalized = (text) => text.replace(/^./, (first) => first.toUpperCase());
 
-/** @param {SessionInfo} s */
-export function factsOf(s) {
-  const idle = s.active_tasks > 0 ? 0 : since(s.last_activity);
-  const facts = [`Age ${span(since(s.created_at))}`, `idle ${span(idle)}`, count(s.active_tasks, "active task")];
-  return (s.owner === "local" ? facts : [...facts, `token ${s.owner}`]).join(" · ");
-}
+/** @param {unknown} problem */
+export const messageOf = (problem) => (problem instanceof Error ? problem.message : "");
 
-export const noDesktop = "No desktop yet. The session gets one when a call needs it and one is free.";
+/** @param {number} time */
+export const dateAndTime = (time) => new Date(time * 1000).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "medium", hourCycle: "h23" });
+
+/** @type {Record<string, string>} */
+const outcomes = { success: "done", error: "failed", failed: "no answer", timeout: "timed out" };
+
+/** @param {Step} step */
+export const outcomeOf = ({ outcome }) => outcomes[outcome] ?? outcome;
+
+/** @param {Step} step */
+export const hasFailed = ({ outcome }) => !["success", "cancelled", "running", ""].includes(outcome);

@@ -122,6 +122,12 @@ func (l *Lease) Status() string {
 	return cmp.Or(status, "starting a desktop")
 }
 
+// Queued reports whether the lease waits for another to be released.
+func (l *Lease) Queued() bool {
+	place, _ := l.place()
+	return place > 0
+}
+
 // HandsOn reports whether the desktop will go to another lease after this one.
 func (l *Lease) HandsOn() bool { return l.pool.config.Reuse }
 

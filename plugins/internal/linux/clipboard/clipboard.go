@@ -95,6 +95,21 @@ func (b *Board) Text(ctx context.Context) (string, error) {
 	return "", ErrNotText
 }
 
+// Stamp names the selection's owner and the time at which that took it. It is empty if there is none.
+func (b *Board) Stamp(ctx context.Context) (string, error) {
+	r, err := b.newReader()
+	if r == nil {
+		return "", err
+	}
+	defer r.close()
+	since, err := r.fetch(ctx, r.conn.Atom("TIMESTAMP"), 8)
+	if err != nil && !errors.Is(err, errRefused) && !errors.Is(err, ErrTooLarge) {
+		return "", err
+	}
+	owner, err := ownerOf(r.conn, b.selection)
+	return fmt.Sprintf("%d %x", owner, since.data), err
+}
+
 // SetText takes the selection, and serves text until another program takes it.
 func (b *Board) SetText(ctx context.Context, text string) (*Offer, error) {
 	if len(text) > MaxBytes {

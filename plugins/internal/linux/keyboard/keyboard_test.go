@@ -199,7 +199,7 @@ func TestRelayedKeysArriveAsThemselves(t *testing.T) {
 				t.Fatal(err)
 			}
 		}
-		if err := errors.Join(barrier(t.Context()), b.keys.ReleaseAll()); err != nil {
+		if err := errors.Join(barrier(t.Context()), b.keys.ReleaseAll(), b.keys.Unlend()); err != nil {
 			t.Fatal(err)
 		}
 		b.unchanged(t, before)

@@ -12,7 +12,7 @@ import (
 // Down presses the key for sym and leaves it down, as when a person's own
 // keyboard is relayed. A character arrives as itself, whatever the layouts of
 // the two keyboards and the state of Shift and Caps Lock; one that is on no key
-// gets an unused key until ReleaseAll.
+// gets an unused key until Unlend.
 //
 // Only modifiers stay down on the display. Other keys are released at once, so
 // that a slow link cannot set off auto-repeat: relay the repeats as more Downs.
@@ -79,14 +79,19 @@ func (k *Keyboard) Up(sym desk.Key) error {
 	return k.sync()
 }
 
-// ReleaseAll undoes what Down has left: keys that are down and keys that are lent.
+// ReleaseAll releases the keys that Down has left down.
 func (k *Keyboard) ReleaseAll() error {
 	for _, code := range k.down {
 		k.fake(xproto.KeyRelease, code)
 	}
 	clear(k.down)
+	return k.sync()
+}
+
+// Unlend takes back the keys that Down has lent. An application that has yet to read them loses their characters.
+func (k *Keyboard) Unlend() error {
 	if len(k.lent) == 0 {
-		return k.sync()
+		return nil
 	}
 	s, err := k.read()
 	if err != nil {

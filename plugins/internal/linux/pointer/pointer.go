@@ -66,9 +66,9 @@ func (p *Pointer) Up(b desk.Button) error {
 	return p.sync()
 }
 
-// ReleaseAll releases the buttons that Down left down.
+// ReleaseAll releases every button, whichever program pressed it. The server ignores those that are up.
 func (p *Pointer) ReleaseAll() error {
-	for b := range p.down {
+	for _, b := range []desk.Button{desk.Left, desk.Middle, desk.Right, desk.Back, desk.Forward} {
 		p.release(b)
 	}
 	return p.sync()
