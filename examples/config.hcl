@@ -11,6 +11,13 @@ desktop "xvfb" {
   screen = "1280x800"
 }
 
+# Every session is written down, for the console and for `host replay`. Without this block nothing is.
+record {
+  screenshots = true   # the screen after each step
+  keep        = "168h"
+  max_size    = "5GiB" # of all recordings together
+}
+
 # Each plugin is a process of its own, started inside the session's desktop.
 plugin "data_collection" "screenshot" { builtin = "screenshot" }
 plugin "data_collection" "uicollector" { builtin = "uicollector" }

@@ -35,6 +35,7 @@ func newRoot() *cobra.Command {
 	root.AddCommand(
 		runCommand(), validateCommand(), initCommand(), doctorCommand(), importCommand(),
 		toolsCommand(), callCommand(), clientConfigCommand(), consoleCommand(), adminCommand(),
+		recordingCommand(), replayCommand(),
 		pluginCommand(), desktopCommand(),
 		&cobra.Command{
 			Use: "version", Short: "Print the version", Args: arguments(0, 0),

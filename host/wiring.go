@@ -24,6 +24,7 @@ import (
 	"github.com/deskhost/deskhost/host/internal/metrics"
 	"github.com/deskhost/deskhost/host/internal/plugin"
 	"github.com/deskhost/deskhost/host/internal/process"
+	"github.com/deskhost/deskhost/host/internal/record"
 	"github.com/deskhost/deskhost/host/internal/router"
 	"github.com/deskhost/deskhost/host/internal/session"
 	"github.com/deskhost/deskhost/internal/version"
@@ -33,10 +34,12 @@ import (
 type host struct {
 	config *config.Config
 	log    hclog.Logger
+	token  string // one that the server accepts, if it needs any
 
 	catalog  *catalog.Catalog
 	sessions *session.Manager
 	router   *router.Router
+	recorder *record.Recorder // nil without a record block
 	gateway  *gateway.Gateway
 	admin    *admin.Server
 	console  *console.Console
@@ -80,6 +83,7 @@ func (h *host) open(ctx context.Context, socket string, stdio bool, picked admin
 		if info.Token, err = tokenOf(h.config.Server); err != nil {
 			return err
 		}
+		h.token = info.Token
 	}
 
 	if err := h.openCore(ctx); err != nil {
@@ -91,7 +95,7 @@ func (h *host) open(ctx context.Context, socket string, stdio bool, picked admin
 	if err := h.openTasks(); err != nil {
 		return err
 	}
-	h.admin = &admin.Server{Info: info, Config: h.config, Catalog: h.catalog, Sessions: h.sessions, Router: h.router}
+	h.admin = &admin.Server{Info: info, Config: h.config, Catalog: h.catalog, Sessions: h.sessions, Router: h.router, Recorder: h.recorder}
 	h.gateway = gateway.New(h.router, guard, h.log)
 	h.openConsole()
 	if stdio {
@@ -134,9 +138,10 @@ func (h *host) openCore(ctx context.Context) error {
 	}
 
 	h.sessions = session.NewManager(h.config.Sessions, h.config.Execution.Workers, desktops, h.log)
-	h.onClose(h.sessions.Close)
 	h.router = router.New(h.catalog, h.sessions, h.config.Execution, h.log)
 	hosttools.Register(h.router, h.sessions)
+	h.onClose(h.openRecorder()) // closed after the sessions, whose ends it records
+	h.onClose(h.sessions.Close)
 	return nil
 }
 

@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -34,6 +35,8 @@ type Host struct {
 	Env    []string // of the host and of its commands
 	URL    string   // the MCP endpoint
 	Token  string   // the generated token, if there is one
+	// Wrapper is a command, such as bwrap with its options, that `host run` is started through.
+	Wrapper []string
 
 	cmd    *exec.Cmd
 	exited chan struct{}
@@ -99,11 +102,12 @@ func Start(t testing.TB, config string, env ...string) *Host {
 
 // Command returns `host ARGS`, set up to reach this host. Its stderr goes to Log.
 func (h *Host) Command(t testing.TB, args ...string) *exec.Cmd {
-	program := Build(t, "./host") // the race detector would only slow a short command down
+	argv := []string{Build(t, "./host")} // the race detector would only slow a short command down
 	if args[0] == "run" {
-		program = Binary(t)
+		argv = append(slices.Clone(h.Wrapper), Binary(t))
 	}
-	cmd := exec.Command(program, args...)
+	argv = append(argv, args...)
+	cmd := exec.Command(argv[0], argv[1:]...)
 	cmd.Dir, cmd.Env, cmd.Stderr = h.Dir, h.Env, &h.log
 	return cmd
 }

@@ -12,7 +12,7 @@ var Manifest = manifest.Plugin{
 	Tools: map[string]manifest.Tool{
 		"click":         {Access: manifest.Screen | manifest.Input, Targeted: true},
 		"type_text":     {Access: manifest.Screen | manifest.Input, Targeted: true, Typed: "text"},
-		"press_keys":    {Access: manifest.Screen | manifest.Input, Typed: "keys"},
+		"press_keys":    {Access: manifest.Screen | manifest.Input, Typed: "keys", TypedAs: manifest.Keys},
 		"set_value":     {Access: manifest.Screen, Targeted: true, Typed: "value"},
 		"select_menu":   {Access: manifest.Screen},
 		"scroll":        {Access: manifest.Screen, Targeted: true},
@@ -20,6 +20,6 @@ var Manifest = manifest.Plugin{
 		"pointer":       {Access: manifest.Screen | manifest.Input, Targeted: true},
 		"launch_app":    {Access: manifest.Screen},
 		"manage_window": {Access: manifest.Screen},
-		"set_clipboard": {Access: manifest.Screen},
+		"set_clipboard": {Access: manifest.Screen, Typed: "text", TypedAs: manifest.Clipboard},
 	},
 }

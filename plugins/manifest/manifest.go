@@ -41,6 +41,16 @@ const (
 // Has reports whether a includes all of wanted.
 func (a Access) Has(wanted Access) bool { return a&wanted == wanted }
 
+// Entry is the way in which a tool enters text.
+type Entry uint8
+
+// The ways to enter text.
+const (
+	Text      Entry = iota // into its target
+	Keys                   // as the names of keys, with spaces between them
+	Clipboard              // onto the clipboard
+)
+
 // Tool describes one tool.
 type Tool struct {
 	Access Access
@@ -50,7 +60,8 @@ type Tool struct {
 	IfChanged string
 	// Typed names the argument whose text it enters. A recording leaves that text out
 	// if it may be a password, and a replay can change it.
-	Typed string
+	Typed   string
+	TypedAs Entry
 	// Targeted says that it takes a target: ref, or name with role and window, or x and y.
 	Targeted bool
 	// Waits says that it only waits for the desktop, so a replay repeats it as it does an action.

@@ -8,18 +8,16 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/deskhost/deskhost/host/internal/config"
 )
 
 // Token returns the token of hosts that declare none, and makes it on first use.
-// It is the file "token" in $DESKHOST_STATE_DIR, or else in "deskhost" in the user's config directory.
+// It is the file "token" in the state directory.
 func Token() (string, error) {
-	dir := os.Getenv("DESKHOST_STATE_DIR")
-	if dir == "" {
-		base, err := os.UserConfigDir()
-		if err != nil {
-			return "", fmt.Errorf("no place for the generated token: %w; set DESKHOST_STATE_DIR, or declare a token block", err)
-		}
-		dir = filepath.Join(base, "deskhost")
+	dir, err := config.StateDir()
+	if err != nil {
+		return "", fmt.Errorf("no place for the generated token: %w, or declare a token block", err)
 	}
 	path := filepath.Join(dir, "token")
 	data, err := os.ReadFile(path)

@@ -27,18 +27,19 @@ type None struct{}
 
 // The operations.
 const (
-	GetInfo       Op[None, Info]                  = "info"
-	ListTools     Op[Toolset, []router.ToolInfo]  = "tools"
-	CallTool      Op[CallRequest, CallReply]      = "call"
-	AddPlugins    Op[AddRequest, []plugin.Status] = "plugin/add"
-	RemovePlugin  Op[RemoveRequest, None]         = "plugin/remove"
-	RestartPlugin Op[string, None]                = "plugin/restart"
-	ListPlugins   Op[None, []plugin.Status]       = "plugin/list"
-	ListSessions  Op[None, []session.Info]        = "session/list"
-	CloseSession  Op[session.ID, None]            = "session/close"
-	Reload        Op[None, []string]              = "reload"
-	Reset         Op[None, int]                   = "reset"
-	ConsoleLink   Op[None, string]                = "console"
+	GetInfo         Op[None, Info]                  = "info"
+	ListTools       Op[Toolset, []router.ToolInfo]  = "tools"
+	CallTool        Op[CallRequest, CallReply]      = "call"
+	AddPlugins      Op[AddRequest, []plugin.Status] = "plugin/add"
+	RemovePlugin    Op[RemoveRequest, None]         = "plugin/remove"
+	RestartPlugin   Op[string, None]                = "plugin/restart"
+	ListPlugins     Op[None, []plugin.Status]       = "plugin/list"
+	ListSessions    Op[None, []session.Info]        = "session/list"
+	CloseSession    Op[session.ID, None]            = "session/close"
+	Reload          Op[None, []string]              = "reload"
+	Reset           Op[None, int]                   = "reset"
+	ConsoleLink     Op[None, string]                = "console"
+	FlushRecordings Op[None, Recordings]            = "recordings"
 )
 
 // Info says how to reach a running host.
@@ -51,6 +52,9 @@ type Info struct {
 	HeapBytes  uint64 // in use, after a collection
 }
 
+// Recordings says where a host records, and why a recording has stopped. Either may be empty.
+type Recordings struct{ Dir, Problem string }
+
 // Toolset picks an agent and a root; both may be empty.
 type Toolset struct{ Agent, Root string }
 
@@ -59,6 +63,7 @@ type CallRequest struct {
 	Toolset
 	Tool, Session string
 	Arguments     json.RawMessage
+	Replay        bool // it is a step of a replay
 }
 
 // CallReply is a result, sorted by kind of block.
@@ -67,6 +72,7 @@ type CallReply struct {
 	Images  []tool.Image
 	Others  []json.RawMessage
 	IsError bool
+	Target  *tool.Target
 }
 
 // AddRequest adds or replaces plugins.

@@ -29,6 +29,7 @@ func (s *Server) Reload(ctx context.Context) ([]string, error) {
 		{"desktop", s.Config.Desktop, next.Desktop},
 		{"model", s.Config.Model, next.Model},
 		{"ufo", s.Config.UFO, next.UFO},
+		{"record", s.Config.Record, next.Record},
 	} {
 		if !reflect.DeepEqual(block.running, block.file) {
 			report = append(report, fmt.Sprintf("the change to the %s block needs a restart of the host", block.name))

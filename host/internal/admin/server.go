@@ -7,10 +7,12 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/deskhost/deskhost/host/internal/catalog"
 	"github.com/deskhost/deskhost/host/internal/config"
 	"github.com/deskhost/deskhost/host/internal/plugin"
+	"github.com/deskhost/deskhost/host/internal/record"
 	"github.com/deskhost/deskhost/host/internal/router"
 	"github.com/deskhost/deskhost/host/internal/session"
 )
@@ -22,6 +24,7 @@ type Server struct {
 	Catalog  *catalog.Catalog
 	Sessions *session.Manager
 	Router   *router.Router
+	Recorder *record.Recorder // nil if nothing is recorded
 	// ConsoleLink returns a link that signs a browser in to the console.
 	ConsoleLink func() (string, error)
 }
@@ -58,7 +61,25 @@ func (s *Server) Handler() http.Handler {
 		return dropped, nil
 	})
 	ConsoleLink.handle(mux, func(context.Context, None) (string, error) { return s.ConsoleLink() })
+	FlushRecordings.handle(mux, s.flushRecordings)
 	return mux
+}
+
+// flushTime bounds the wait for a disk that may hang.
+const flushTime = 5 * time.Second
+
+func (s *Server) flushRecordings(ctx context.Context, _ None) (Recordings, error) {
+	if s.Recorder == nil {
+		return Recordings{}, nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, flushTime)
+	defer cancel()
+	s.Recorder.Flush(ctx)
+	reply := Recordings{Dir: s.Recorder.Store().Dir()}
+	if err := s.Recorder.Problem(); err != nil {
+		reply.Problem = err.Error()
+	}
+	return reply, nil
 }
 
 // Caller returns the local owner as a caller who has picked this toolset, and so reaches no other agent.
@@ -82,12 +103,16 @@ func (s *Server) info(context.Context, None) (Info, error) {
 func (s *Server) call(ctx context.Context, in CallRequest) (CallReply, error) {
 	caller := in.Caller()
 	caller.Session, caller.Via = in.Session, "command"
+	if in.Replay {
+		caller.Via = "replay"
+	}
 	result := s.Router.Call(ctx, caller, router.Request{Name: in.Tool, Arguments: in.Arguments})
 	text, others := result.Split()
 	if text == "" {
 		text = string(result.Structured)
 	}
 	reply := CallReply{Text: text, IsError: result.IsError}
+	reply.Target, _ = result.Targets()
 	for _, block := range others {
 		if block.Image != nil {
 			reply.Images = append(reply.Images, *block.Image)

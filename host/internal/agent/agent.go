@@ -86,7 +86,7 @@ func (a *agent) tools() []router.HostTool {
 		hosttools.Declare(router.HostTool{
 			Name:          "get_task",
 			Description:   "Show the state and steps of a task started with wait: false, or its result once it has ended.",
-			WhileStopping: true,
+			WhileStopping: true, Sessionless: true,
 		}, a.getTask),
 	}
 }

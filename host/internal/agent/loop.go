@@ -94,10 +94,13 @@ func (r *run) ask(ctx context.Context, c *model.Conversation, tell func(string))
 	if err != nil {
 		return nil, err
 	}
-	t := r.task
+	t, text := r.task, strings.TrimSpace(reply.Text)
+	if text != "" {
+		r.work.Note(ctx, router.ModelSaid, text)
+	}
 	t.job.locked(func() {
 		t.steps, t.usage = t.steps+1, t.usage.Plus(reply.Usage)
-		if text := strings.TrimSpace(reply.Text); text != "" {
+		if text != "" {
 			t.said = append(t.said, text)
 		}
 	})

@@ -35,6 +35,7 @@ func (a *agent) run(w *router.Work, t *task) {
 	defer release()
 	r := &run{agent: a, work: w, task: t, unfit: map[string]bool{}}
 	began := time.Now()
+	w.Note(ctx, router.TaskGiven, t.text)
 	if err := r.prepare(ctx); err != nil {
 		t.end(notStarted(err), nil, "")
 	} else {

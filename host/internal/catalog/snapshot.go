@@ -100,6 +100,14 @@ func (s *Snapshot) add(t *Table, p *plugin.Plugin) {
 // Agents returns the agents' names in the order of the file. The caller must not change the slice.
 func (s *Snapshot) Agents() []string { return s.agents }
 
+// Declared returns the declarations of the plugins.
+func (s *Snapshot) Declared() (plugins []config.Plugin) {
+	for _, e := range s.entries {
+		plugins = append(plugins, e.plugin.Config)
+	}
+	return plugins
+}
+
 // Table returns the tools of a root, or of the agent's default root if it has no such one.
 // It is nil for an unknown agent.
 func (s *Snapshot) Table(agent, root string) (t *Table, exact bool) {

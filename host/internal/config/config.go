@@ -22,6 +22,7 @@ type Config struct {
 	Agents    []Agent // empty when the file has none: then one agent, "default", has every plugin
 	Model     *Model
 	UFO       *UFO
+	Record    *Record // nil records nothing
 }
 
 // Server is the HTTP front door.

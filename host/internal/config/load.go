@@ -34,7 +34,7 @@ func LoadPlugins(path string) ([]Plugin, error) {
 	}
 	plugins := readPlugins(b)
 	for _, child := range b.body.Blocks {
-		if slices.Contains([]string{"server", "sessions", "execution", "desktop", "agent", "model", "ufo"}, child.Type) {
+		if slices.Contains([]string{"server", "sessions", "execution", "desktop", "agent", "model", "ufo", "record"}, child.Type) {
 			b.problem(child.TypeRange, "only plugin blocks can be added; put the %s block in the host's configuration and run `host admin reload`", child.Type)
 			b.refused = append(b.refused, child.Type)
 		}
@@ -73,6 +73,7 @@ func readConfig(b *block) (*Config, error) {
 	b.one("desktop", []string{"PROVIDER"}, func(b *block) { c.Desktop = readDesktop(b) })
 	b.one("model", []string{"API"}, func(b *block) { c.Model = readModel(b) })
 	b.one("ufo", nil, func(b *block) { c.UFO = readUFO(b) })
+	b.one("record", nil, func(b *block) { c.Record = readRecord(b) })
 	b.finish()
 	if err := b.err(); err != nil {
 		return nil, err

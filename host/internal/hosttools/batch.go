@@ -21,6 +21,7 @@ func runCommands() router.HostTool {
 	return Declare(router.HostTool{
 		Name:        "run_commands",
 		Description: "Run several tools in order, in one call. After a failure the rest are skipped, unless early_exit is false.",
+		Batch:       true,
 	}, runBatch, sdk.Schema(func(s *jsonschema.Schema) {
 		s.Properties["commands"].Items.Properties["parameters"] = &jsonschema.Schema{Type: "object"}
 	}))

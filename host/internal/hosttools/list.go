@@ -26,7 +26,7 @@ func (t tools) listTools() router.HostTool {
 	return Declare(router.HostTool{
 		Name:        "list_tools",
 		Description: "List the plugin tools that exist now, including ones added since you connected. Call those with run_commands.",
-		ReadOnly:    true, InBatch: true, Keyed: true,
+		ReadOnly:    true, InBatch: true, Keyed: true, Sessionless: true,
 	}, t.list, sdk.Enum("tool_type", tool.Types()...))
 }
 

@@ -34,12 +34,12 @@ func (t tools) sessionTools() []router.HostTool {
 		Declare(router.HostTool{
 			Name:        "get_session_stats",
 			Description: "Show your sessions and the desktop pool.",
-			ReadOnly:    true, InBatch: true, WhileStopping: true,
+			ReadOnly:    true, InBatch: true, WhileStopping: true, Sessionless: true,
 		}, t.sessionStats),
 		Declare(router.HostTool{
 			Name:          "cleanup_session",
 			Description:   "End a session now: cancels its calls and discards its desktop.",
-			WhileStopping: true,
+			WhileStopping: true, Sessionless: true,
 		}, t.cleanup),
 	}
 }

@@ -19,6 +19,8 @@ type HostTool struct {
 	InBatch       bool // may be a command of run_commands
 	WhileStopping bool // still answers during shutdown, which does not wait for it
 	Keyed         bool // also answers to a key under each type, as UFO's agents expect
+	Batch         bool // its arguments hold those of other calls
+	Sessionless   bool // needs no session, so a call of it alone begins no recording
 
 	// Run returns the result, or an error that becomes an error result.
 	Run func(ctx context.Context, call HostCall) (*tool.Result, error)

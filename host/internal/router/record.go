@@ -28,6 +28,9 @@ const (
 	Failed    Outcome = "failed" // no answer came
 )
 
+// UnknownTool stands for the tool of a call that named none.
+const UnknownTool = "unknown"
+
 // Event is the start or the end of a call. A refused call has only an end.
 type Event struct {
 	Call    uint64 // the same at a call's start and at its end
@@ -35,10 +38,11 @@ type Event struct {
 	Session session.ID
 	Caller  Caller // with its toolset filled in, once that is known
 
-	Tool      string    // a key, one of the host's own names, or "unknown"
-	Type      tool.Type // empty unless the tool is a plugin's
-	Traits    manifest.Tool
-	OnDesktop bool
+	Tool               string    // a key, one of the host's own names, or UnknownTool
+	Type               tool.Type // empty unless the tool is a plugin's
+	Traits             manifest.Tool
+	OnDesktop          bool
+	Batch, Sessionless bool // see HostTool
 	// Arguments may hold passwords. Those of a refused call are as they were sent, so perhaps no object.
 	Arguments json.RawMessage
 
@@ -75,8 +79,11 @@ func (c *call) event(ctx context.Context, outcome Outcome) Event {
 	e := Event{
 		Call: lastCall.Add(1), Parent: parentOf(ctx), Session: c.caller.SessionID(), Caller: c.caller,
 		// The name that the caller sent could be anything, and must not reach a log or a metric.
-		Tool:   cmp.Or(c.name, "unknown"),
+		Tool:   cmp.Or(c.name, UnknownTool),
 		Traits: c.traits, OnDesktop: c.onDesktop(), Arguments: c.arguments, Started: time.Now(), Outcome: outcome,
+	}
+	if c.host != nil {
+		e.Batch, e.Sessionless = c.host.Batch, c.host.Sessionless
 	}
 	if c.plugin != nil {
 		e.Type, e.Caller.Agent, e.Caller.Process, e.Caller.Root = c.plugin.Config.Type, c.key.Agent, c.key.Process, c.key.Root

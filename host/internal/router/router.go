@@ -31,10 +31,12 @@ type Router struct {
 	stop     context.CancelFunc
 
 	// Set up before the first call.
-	hostTools []*hostTool
-	hostNames map[string]*hostTool
-	observers []func(Event)
-	confined  toolset.Key
+	hostTools     []*hostTool
+	hostNames     map[string]*hostTool
+	observers     []func(Event)
+	noteObservers []func(Note)
+	beforeCleanup []func(context.Context, session.ID)
+	confined      toolset.Key
 }
 
 // New returns a router. The host's own tools are added with Register.

@@ -46,5 +46,13 @@ func (v Viewer) TakeOver(ctx context.Context) (handBack func(), err error) {
 	if err := v.router.Permit(v.caller, manifest.Screen|manifest.Input); err != nil {
 		return nil, err
 	}
-	return v.session.TakeOver(ctx)
+	release, err := v.session.TakeOver(ctx)
+	if err != nil {
+		return nil, err
+	}
+	v.router.note(Note{Kind: TakenOver, Session: v.session.ID, By: v.caller.Owner})
+	return func() {
+		release()
+		v.router.note(Note{Kind: HandedBack, Session: v.session.ID, By: v.caller.Owner})
+	}, nil
 }

@@ -124,8 +124,17 @@ func (w *Work) blame(err error) error {
 	return reason
 }
 
-// Cleanup ends the caller's session at once, and reports whether there was one.
+// BeforeCleanup adds a short wait to Cleanup, for work that needs a last moment with the desktop.
+// It is called before the first call is served.
+func (r *Router) BeforeCleanup(wait func(context.Context, session.ID)) {
+	r.beforeCleanup = append(r.beforeCleanup, wait)
+}
+
+// Cleanup ends the caller's session, and reports whether there was one.
 func (r *Router) Cleanup(ctx context.Context, c Caller, how string) bool {
+	for _, wait := range r.beforeCleanup {
+		wait(ctx, c.SessionID())
+	}
 	return r.sessions.Cleanup(ctx, c.SessionID(), how)
 }
 

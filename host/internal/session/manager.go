@@ -51,6 +51,7 @@ type Manager struct {
 	sessions map[ID]*Session
 	notices  notices
 	closed   bool
+	onEnd    []func(s *Session, reason error, lost bool)
 }
 
 // NewManager starts a manager and its sweeper. workers is the number of calls at once in a toolset.
@@ -118,6 +119,14 @@ func (m *Manager) All() []*Session {
 	})
 }
 
+// OnEnd adds an observer of the end of each session. lost says that it came against the owner's will.
+// The observer runs under the manager's lock, so it must neither block nor call the manager or a session.
+func (m *Manager) OnEnd(observer func(s *Session, reason error, lost bool)) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.onEnd = append(m.onEnd, observer)
+}
+
 // Max returns the limit on sessions.
 func (m *Manager) Max() int { return m.config.Max }
 
@@ -170,6 +179,9 @@ func lostError(id ID, why string) error {
 func (m *Manager) end(s *Session, reason error, notify bool) (done <-chan struct{}) {
 	delete(m.sessions, s.ID)
 	s.reason = reason
+	for _, observer := range m.onEnd {
+		observer(s, reason, notify)
+	}
 	close(s.ended)
 	s.holds.Cancel(reason)
 	lease, hadDesktop := s.lease, s.desktop() != nil

@@ -12,6 +12,11 @@ type Target struct {
 	X        *int `json:"x,omitempty"`
 	Y        *int `json:"y,omitempty"`
 	Password bool `json:"password,omitempty"`
+	// Unchecked says that the action did not look whether the field that got its text is masked.
+	Unchecked bool `json:"unchecked,omitempty"`
+	// Where Count elements of the window have this role and name, Index says which it is, from 1.
+	Index int `json:"index,omitempty"`
+	Count int `json:"count,omitempty"`
 }
 
 // Targets returns where the action was aimed, and where a drag ended. Either may be nil.

@@ -104,3 +104,9 @@ ufo {
   token     = env("SECRET")
   client_id = "linux-1"
 }
+record {
+  dir         = "./recordings"
+  screenshots = false
+  keep        = "24h"
+  max_size    = "1GiB"
+}

@@ -1,0 +1,182 @@
+package replay
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/deskhost/deskhost/host/internal/tool"
+)
+
+// DefaultTimeout is how long a step waits for its target.
+const DefaultTimeout = 30 * time.Second
+
+// The tools with which a replay looks at the desktop.
+const (
+	waitTool        = "data_collection::wait_for"
+	windowsTool     = "data_collection::list_windows"
+	timeoutArgument = "timeout_ms"
+)
+
+// Call is one call of a replay.
+type Call struct {
+	Tool, Agent, Root string
+	Arguments         json.RawMessage
+}
+
+// Reply is its result.
+type Reply struct {
+	Text    string
+	IsError bool
+	Target  *tool.Target
+}
+
+// Player repeats steps in one session.
+type Player struct {
+	// Call returns an error only if the host gave no answer.
+	Call    func(context.Context, Call) (Reply, error)
+	Report  func(line string) // of each step that is done
+	Timeout time.Duration
+
+	titles map[string]string // of windows that have been found under another
+}
+
+// Run stops at the first step that differs, with an error that says what it expected and what it found.
+func (p *Player) Run(ctx context.Context, steps []Step) error {
+	p.titles = map[string]string{}
+	for i := range steps {
+		s := &steps[i]
+		if err := p.play(ctx, s); err != nil {
+			return fmt.Errorf("step %s differs, after %d of %d were done: %s\n%w", s.id, i, len(steps), s.describe(), err)
+		}
+		p.Report(fmt.Sprintf("step %s: %s", s.id, s.describe()))
+	}
+	return nil
+}
+
+// describe never says what is typed, which may be a password.
+func (s *Step) describe() string {
+	target := s.await
+	if target == (element{}) {
+		target = element{role: s.text("role"), name: s.text("name"), window: s.text("window")}
+	}
+	text := strings.TrimSpace(s.tool + " " + target.String())
+	if s.remark != "" {
+		text += " (" + s.remark + ")"
+	}
+	return text
+}
+
+func differs(expected any, found string) error {
+	return fmt.Errorf("  expected: %s\n  found:    %s", expected, strings.ReplaceAll(found, "\n", "\n            "))
+}
+
+func (p *Player) call(ctx context.Context, s *Step, name string, a arguments) (Reply, error) {
+	raw, err := json.Marshal(a)
+	if err != nil {
+		return Reply{}, err
+	}
+	return p.Call(ctx, Call{Tool: name, Agent: s.agent, Root: s.root, Arguments: raw})
+}
+
+var refPattern = regexp.MustCompile(`\[ref=(\w+)\]`)
+
+func (p *Player) play(ctx context.Context, s *Step) error {
+	if s.await != (element{}) {
+		if _, err := p.await(ctx, s, &s.await); err != nil {
+			return err
+		}
+		if s.text("window") != "" {
+			s.arguments["window"] = s.await.window
+		}
+	}
+	if s.drop != (element{}) {
+		found, err := p.await(ctx, s, &s.drop)
+		if err != nil {
+			return err
+		}
+		refs := refPattern.FindAllStringSubmatch(found, -1)
+		if len(refs) != 1 {
+			return differs("one "+s.drop.String()+" to drop on", found)
+		}
+		s.arguments["to_ref"] = refs[0][1]
+	}
+	if s.waits { // this machine may be slower than that one
+		recorded, _ := strconv.ParseInt(fmt.Sprint(s.arguments[timeoutArgument]), 10, 64)
+		s.arguments[timeoutArgument] = max(recorded, p.Timeout.Milliseconds())
+	}
+
+	reply, err := p.call(ctx, s, s.tool, s.arguments)
+	switch {
+	case err != nil:
+		return err
+	case reply.IsError:
+		return differs("it succeeds, as it did before", reply.Text)
+	case s.expect != nil && reply.Target != nil && contradicts(*reply.Target, *s.expect):
+		return differs("it reaches "+describe(*s.expect), "it reached "+describe(*reply.Target))
+	}
+	return nil
+}
+
+// contradicts compares what is known of both.
+func contradicts(found, expected tool.Target) bool {
+	if found.App != "" && expected.App != "" && found.App != expected.App {
+		return true
+	}
+	if found.Role == "" || expected.Role == "" {
+		return false
+	}
+	return found.Role != expected.Role || found.Name != expected.Name
+}
+
+func describe(t tool.Target) string {
+	return strings.TrimSpace(element{role: t.Role, name: t.Name}.String() + " in " + quoteAny(t.App))
+}
+
+// await waits for an element, and returns what was found. It updates the element's window if that has another title now.
+func (p *Player) await(ctx context.Context, s *Step, e *element) (found string, err error) {
+	if title, ok := p.titles[e.window]; ok {
+		e.window = title
+	}
+	wait := func(e element) (Reply, error) {
+		return p.call(ctx, s, waitTool, e.addTo(arguments{timeoutArgument: p.Timeout.Milliseconds()}))
+	}
+	reply, err := wait(*e)
+	if err != nil || !reply.IsError {
+		return reply.Text, err
+	}
+	// Only now, or "Step 1" would pass for "Step 2" while that is loading.
+	if title := p.renumbered(ctx, s, e.window); title != "" {
+		p.titles[e.window], e.window = title, title
+		if reply, err = wait(*e); err != nil || !reply.IsError {
+			return reply.Text, err
+		}
+	}
+	return "", differs(e, reply.Text)
+}
+
+// changeable matches what differs in a title from one run to the next: numbers, and the mark of unsaved changes.
+var changeable = regexp.MustCompile(`[\d*•\s]+`)
+
+// renumbered returns the title of the one window that differs from the recorded one only in what is changeable, or "".
+func (p *Player) renumbered(ctx context.Context, s *Step, recorded string) (title string) {
+	var list struct{ Windows []struct{ Title string } }
+	reply, err := p.call(ctx, s, windowsTool, arguments{})
+	if recorded == "" || err != nil || json.Unmarshal([]byte(reply.Text), &list) != nil {
+		return ""
+	}
+	for _, w := range list.Windows {
+		if changeable.ReplaceAllString(w.Title, "") != changeable.ReplaceAllString(recorded, "") {
+			continue
+		}
+		if title != "" || w.Title == recorded {
+			return ""
+		}
+		title = w.Title
+	}
+	return title
+}
