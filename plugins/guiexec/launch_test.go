@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/deskhost/deskhost/plugins/internal/linux/x11"
+	seam "github.com/deskhost/deskhost/plugins/internal/desk"
 )
 
 // started returns the process that a result names, and ends its group with the test.
@@ -49,7 +49,7 @@ func TestLaunchAndManageWindows(t *testing.T) {
 		t.Errorf("process %d is in session %d (%v), and would end with the plugin", pid, session, err)
 	}
 	editor := d.WaitWindow(t, "one.txt")
-	is := func(what string, holds func(x11.Window) bool) {
+	is := func(what string, holds func(seam.Window) bool) {
 		t.Helper()
 		if w, err := d.X.Window(editor.ID); err != nil || !holds(w) {
 			t.Fatalf("the window is not %s: %#v, %v", what, w, err)
@@ -63,14 +63,14 @@ func TestLaunchAndManageWindows(t *testing.T) {
 		d.do(t, "manage_window", args{"window": editor.Ref(), "op": op, "observe": "none"}, want...)
 	}
 	manage("focus")
-	is("active", func(w x11.Window) bool { return w.Active })
+	is("active", func(w seam.Window) bool { return w.Active })
 	d.refuse(t, "manage_window", args{"op": "move", "bounds": []int{5000, 0}}, "off the screen")
 	d.do(t, "manage_window", args{"op": "move", "bounds": []int{40, 50, 600, 400}}, "[40,50,600,400]")
-	is("moved", func(w x11.Window) bool { return w.Bounds == image.Rect(40, 50, 640, 450) })
+	is("moved", func(w seam.Window) bool { return w.Bounds == image.Rect(40, 50, 640, 450) })
 	manage("maximize")
-	is("maximized", func(w x11.Window) bool { return w.Maximized })
+	is("maximized", func(w seam.Window) bool { return w.Maximized })
 	manage("minimize")
-	is("minimized", func(w x11.Window) bool { return w.Minimized })
+	is("minimized", func(w seam.Window) bool { return w.Minimized })
 
 	d.do(t, "type_text", args{"window": editor.Ref(), "text": "unsaved"}, verified)
 	d.refuse(t, "click", args{"window": "Shell", "x": 1270, "y": 5}, "is not at 1270,5")
@@ -84,7 +84,7 @@ func TestLaunchAndManageWindows(t *testing.T) {
 	manage("close", "still open")
 	d.refuse(t, "type_text", args{"window": editor.Ref(), "text": "x"}, "blocked by the dialog")
 	d.do(t, "manage_window", args{"window": "Shell", "op": "close"}, "Closed")
-	if _, err := d.X.Find("Shell"); err == nil {
+	if _, err := d.Find("Shell"); err == nil {
 		t.Error("xterm is still open")
 	}
 }

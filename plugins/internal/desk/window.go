@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"image"
 	"time"
-
-	"github.com/jezek/xgb/xproto"
 )
 
 var (
@@ -60,7 +58,7 @@ type Windows interface {
 }
 
 // WindowID tells a window from the others that are open. No window has 0.
-type WindowID = xproto.Window
+type WindowID uint32
 
 // Window is a top-level window at one moment.
 type Window struct {

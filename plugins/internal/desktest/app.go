@@ -12,12 +12,12 @@ import (
 	"testing"
 	"time"
 
-	"github.com/deskhost/deskhost/plugins/internal/linux/x11"
+	"github.com/deskhost/deskhost/plugins/internal/desk"
 )
 
 // App is a program on the desktop, in a process group of its own.
 type App struct {
-	Window x11.Window // its first window as it was when Launch returned
+	Window desk.Window // its first window as it was when Launch returned
 
 	cmd     *exec.Cmd
 	logs    string
@@ -48,7 +48,7 @@ func (d *Desktop) Launch(t testing.TB, argv ...string) *App {
 	err = d.X.Await(context.Background(), Patience, func() (bool, error) {
 		windows, err := d.X.Windows()
 		for _, w := range windows {
-			if w.Visible && w.Type != "splash" && !slices.ContainsFunc(before, func(old x11.Window) bool { return old.ID == w.ID }) {
+			if w.Visible && w.Type != "splash" && !slices.ContainsFunc(before, func(old desk.Window) bool { return old.ID == w.ID }) {
 				app.Window = w
 				return true, nil
 			}
@@ -72,7 +72,7 @@ func (d *Desktop) Launch(t testing.TB, argv ...string) *App {
 		// A program that handed its window to another process leaves it open.
 		_ = d.X.Await(context.Background(), 5*time.Second, func() (bool, error) {
 			windows, err := d.X.Windows()
-			return len(x11.Match(windows, app.Window.Ref())) == 0, err
+			return len(desk.Match(windows, app.Window.Ref())) == 0, err
 		})
 	})
 	return app

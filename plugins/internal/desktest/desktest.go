@@ -18,6 +18,7 @@ import (
 
 	"github.com/jezek/xgb/xproto"
 
+	"github.com/deskhost/deskhost/plugins/internal/desk"
 	"github.com/deskhost/deskhost/plugins/internal/linux/x11"
 )
 
@@ -231,14 +232,23 @@ func (d *Desktop) Run(t testing.TB, name string, args ...string) string {
 	return string(out)
 }
 
-// WaitWindow waits for a visible window that x11.Match finds by query.
-func (d *Desktop) WaitWindow(t testing.TB, query string) x11.Window {
+// Find returns the window that desk.Pick finds by query now.
+func (d *Desktop) Find(query string) (desk.Window, error) {
+	windows, err := d.X.Windows()
+	if err != nil {
+		return desk.Window{}, err
+	}
+	return desk.Pick(windows, query)
+}
+
+// WaitWindow waits for a visible window that desk.Match finds by query.
+func (d *Desktop) WaitWindow(t testing.TB, query string) desk.Window {
 	t.Helper()
-	var found x11.Window
-	var windows []x11.Window
+	var found desk.Window
+	var windows []desk.Window
 	err := d.X.Await(context.Background(), Patience, func() (ok bool, err error) {
 		windows, err = d.X.Windows()
-		for _, w := range x11.Match(windows, query) {
+		for _, w := range desk.Match(windows, query) {
 			found = w
 		}
 		return found.Visible, err

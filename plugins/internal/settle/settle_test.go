@@ -88,7 +88,7 @@ func TestRealApplications(t *testing.T) {
 		}
 		time.AfterFunc(2*settle.FirstChange, editor.Thaw)
 		r := wait(t, w, usual)
-		if dialog, err := d.X.Find("Open File"); err != nil || !r.Settled || !r.Changed || !dialog.Client.Overlaps(r.Area) {
+		if dialog, err := d.Find("Open File"); err != nil || !r.Settled || !r.Changed || !dialog.Client.Overlaps(r.Area) {
 			t.Errorf("after the wait: %+v, dialog %v, %v", r, dialog.Bounds, err)
 		}
 	})

@@ -11,6 +11,7 @@ import (
 	"github.com/jezek/xgb"
 	"github.com/jezek/xgb/xproto"
 
+	"github.com/deskhost/deskhost/plugins/internal/desk"
 	"github.com/deskhost/deskhost/plugins/internal/linux/x11"
 )
 
@@ -182,10 +183,10 @@ func (o *Offer) client(w xproto.Window) uint32 { return uint32(w) &^ o.conn.Setu
 // WaitFetched returns once the data itself, and not just the list of its
 // forms, has been handed to the application that owns the window by. With 0 any
 // program counts, a clipboard manager too. It fails with ErrReplaced.
-func (o *Offer) WaitFetched(ctx context.Context, by xproto.Window) error {
+func (o *Offer) WaitFetched(ctx context.Context, by desk.WindowID) error {
 	for ended := false; ; {
 		o.mu.Lock()
-		done, next := o.fetchers[o.client(by)] || by == 0 && len(o.fetchers) > 0, o.fetched
+		done, next := o.fetchers[o.client(xproto.Window(by))] || by == 0 && len(o.fetchers) > 0, o.fetched
 		o.mu.Unlock()
 		switch {
 		case done:

@@ -6,6 +6,8 @@ import (
 
 	"github.com/jezek/xgb"
 	"github.com/jezek/xgb/xproto"
+
+	"github.com/deskhost/deskhost/plugins/internal/desk"
 )
 
 // Subscription queues events, without loss, for one reader.
@@ -116,7 +118,7 @@ func (c *Conn) Await(ctx context.Context, timeout time.Duration, done func() (bo
 			return err
 		}
 		if late {
-			return ErrTimeout
+			return desk.ErrTimeout
 		}
 		select {
 		case <-changes.Ready():

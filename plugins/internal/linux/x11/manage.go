@@ -11,6 +11,8 @@ import (
 
 	"github.com/jezek/xgb"
 	"github.com/jezek/xgb/xproto"
+
+	"github.com/deskhost/deskhost/plugins/internal/desk"
 )
 
 // manageDeadline is how long the window manager or an application gets to obey.
@@ -26,19 +28,19 @@ const (
 
 // Activate restores and raises a window, gives it the keyboard, and returns
 // the window that then is active: id itself, or the modal dialog that blocks it.
-func (c *Conn) Activate(ctx context.Context, id xproto.Window) (Window, error) {
+func (c *Conn) Activate(ctx context.Context, id desk.WindowID) (desk.Window, error) {
 	windows, err := c.Windows()
 	if err != nil {
-		return Window{}, err
+		return desk.Window{}, err
 	}
-	at := slices.IndexFunc(windows, func(w Window) bool { return w.ID == id })
+	at := slices.IndexFunc(windows, func(w desk.Window) bool { return w.ID == id })
 	if at < 0 {
 		// A window that is still opening is not yet listed.
 		w, err := c.Window(id)
 		if err != nil {
-			return Window{}, err
+			return desk.Window{}, err
 		}
-		windows, at = []Window{w}, 0
+		windows, at = []desk.Window{w}, 0
 	}
 	w, front := windows[at], windows[at]
 	c.askFocus(id)
@@ -49,25 +51,25 @@ func (c *Conn) Activate(ctx context.Context, id xproto.Window) (Window, error) {
 			break
 		}
 	}
-	var active Window
-	_, err = c.confirm(ctx, w, "take the focus", func(now Window) bool {
+	var active desk.Window
+	_, err = c.confirm(ctx, w, "take the focus", func(now desk.Window) bool {
 		active, _, _ = c.ActiveWindow()
 		return now.Visible && (active.ID == front.ID || c.blocks(active, front))
 	})
 	return active, err
 }
 
-func (c *Conn) askFocus(id xproto.Window) {
+func (c *Conn) askFocus(id desk.WindowID) {
 	if c.managerSupports("_NET_ACTIVE_WINDOW") {
 		c.tellManager(id, "_NET_ACTIVE_WINDOW", fromUser)
 		return
 	}
-	xproto.ConfigureWindow(c.X, id, xproto.ConfigWindowStackMode, []uint32{xproto.StackModeAbove})
-	xproto.SetInputFocus(c.X, xproto.InputFocusPointerRoot, id, xproto.TimeCurrentTime)
+	xproto.ConfigureWindow(c.X, xproto.Window(id), xproto.ConfigWindowStackMode, []uint32{xproto.StackModeAbove})
+	xproto.SetInputFocus(c.X, xproto.InputFocusPointerRoot, xproto.Window(id), xproto.TimeCurrentTime)
 }
 
 // blocks reports whether dialog is modal for w.
-func (c *Conn) blocks(dialog, w Window) bool {
+func (c *Conn) blocks(dialog, w desk.Window) bool {
 	if !dialog.Modal {
 		return false
 	}
@@ -75,7 +77,7 @@ func (c *Conn) blocks(dialog, w Window) bool {
 		if dialog.TransientFor == w.ID {
 			return true
 		}
-		if dialog.TransientFor == c.Root {
+		if dialog.TransientFor == desk.WindowID(c.Root) {
 			return dialog.PID != 0 && dialog.PID == w.PID && w.TransientFor == 0 // modal for its whole application
 		}
 		var err error
@@ -89,19 +91,19 @@ func (c *Conn) blocks(dialog, w Window) bool {
 // MoveResize asks for a window's Bounds to be bounds, and returns the window
 // as it then is. Compare the two: an application has a least size, a terminal
 // grows by whole characters, and the window manager keeps windows in reach.
-func (c *Conn) MoveResize(ctx context.Context, id xproto.Window, bounds image.Rectangle) (Window, error) {
+func (c *Conn) MoveResize(ctx context.Context, id desk.WindowID, bounds image.Rectangle) (desk.Window, error) {
 	if bounds.Empty() || !bounds.In(image.Rect(math.MinInt16/2, math.MinInt16/2, math.MaxInt16/2, math.MaxInt16/2)) {
-		return Window{}, fmt.Errorf("a window needs a positive width and height, and must lie within %d pixels of the screen's corner", math.MaxInt16/2)
+		return desk.Window{}, fmt.Errorf("a window needs a positive width and height, and must lie within %d pixels of the screen's corner", math.MaxInt16/2)
 	}
 	w, err := c.shown(ctx, id)
 	if err != nil {
-		return Window{}, err
+		return desk.Window{}, err
 	}
 	// A window that fills the screen, in either direction, ignores new bounds.
 	c.setMaximized(id, stateRemove)
 	c.tellManager(id, "_NET_WM_STATE", stateRemove, uint32(c.Atom("_NET_WM_STATE_FULLSCREEN")), 0, fromUser)
-	if w, err = c.confirm(ctx, w, "leave its maximized state", func(now Window) bool { return !now.Maximized }); err != nil {
-		return Window{}, err
+	if w, err = c.confirm(ctx, w, "leave its maximized state", func(now desk.Window) bool { return !now.Maximized }); err != nil {
+		return desk.Window{}, err
 	}
 	// The position is that of the frame's corner, and the size that of the client.
 	at := bounds.Min.Add(w.Client.Min.Sub(w.Content.Min))
@@ -111,50 +113,50 @@ func (c *Conn) MoveResize(ctx context.Context, id xproto.Window, bounds image.Re
 		const allFour = 0xf << 8
 		c.tellManager(id, "_NET_MOVERESIZE_WINDOW", append([]uint32{xproto.GravityNorthWest | allFour | fromUser<<12}, values...)...)
 	} else {
-		xproto.ConfigureWindow(c.X, id, xproto.ConfigWindowX|xproto.ConfigWindowY|xproto.ConfigWindowWidth|xproto.ConfigWindowHeight, values)
+		xproto.ConfigureWindow(c.X, xproto.Window(id), xproto.ConfigWindowX|xproto.ConfigWindowY|xproto.ConfigWindowWidth|xproto.ConfigWindowHeight, values)
 	}
 	inStep := c.managerSupports("_NET_REQUEST_FRAME_EXTENTS")
-	return c.confirm(ctx, w, "move", func(now Window) bool { return inStep || now.Bounds == bounds || now.Bounds != w.Bounds })
+	return c.confirm(ctx, w, "move", func(now desk.Window) bool { return inStep || now.Bounds == bounds || now.Bounds != w.Bounds })
 }
 
 // Maximize makes a window fill the screen, and returns it as it then is.
-func (c *Conn) Maximize(ctx context.Context, id xproto.Window) (Window, error) {
+func (c *Conn) Maximize(ctx context.Context, id desk.WindowID) (desk.Window, error) {
 	w, err := c.shown(ctx, id)
 	if err != nil {
-		return Window{}, err
+		return desk.Window{}, err
 	}
 	if !c.allows(id, "_NET_WM_ACTION_MAXIMIZE_HORZ") {
-		return Window{}, fmt.Errorf("window %s cannot be maximized; move it instead", w)
+		return desk.Window{}, fmt.Errorf("window %s cannot be maximized; move it instead", w)
 	}
 	c.setMaximized(id, stateAdd)
-	return c.confirm(ctx, w, "maximize", func(now Window) bool { return now.Maximized })
+	return c.confirm(ctx, w, "maximize", func(now desk.Window) bool { return now.Maximized })
 }
 
 // Minimize hides a window, and returns it as it then is.
-func (c *Conn) Minimize(ctx context.Context, id xproto.Window) (Window, error) {
+func (c *Conn) Minimize(ctx context.Context, id desk.WindowID) (desk.Window, error) {
 	w, err := c.Window(id)
 	if err != nil || w.Minimized {
 		return w, err
 	}
 	if !c.allows(id, "_NET_WM_ACTION_MINIMIZE") {
-		return Window{}, fmt.Errorf("window %s cannot be minimized; move or close it instead", w)
+		return desk.Window{}, fmt.Errorf("window %s cannot be minimized; move or close it instead", w)
 	}
 	c.tellManager(id, "WM_CHANGE_STATE", iconicState)
-	return c.confirm(ctx, w, "minimize", func(now Window) bool { return now.Minimized })
+	return c.confirm(ctx, w, "minimize", func(now desk.Window) bool { return now.Minimized })
 }
 
 // CloseWindow does what a window's close button does. If the application opens
 // a dialog instead, as for unsaved work, that is returned, and the window is
 // still open. With neither a dialog nor an error, the window is gone.
-func (c *Conn) CloseWindow(ctx context.Context, id xproto.Window) (dialog *Window, err error) {
+func (c *Conn) CloseWindow(ctx context.Context, id desk.WindowID) (dialog *desk.Window, err error) {
 	before, err := c.Windows()
 	if err != nil {
 		return nil, err
 	}
-	isTarget := func(w Window) bool { return w.ID == id }
+	isTarget := func(w desk.Window) bool { return w.ID == id }
 	at := slices.IndexFunc(before, isTarget)
 	if at < 0 {
-		return nil, ErrWindowGone
+		return nil, desk.ErrWindowGone
 	}
 	w := before[at]
 	if c.managerSupports("_NET_CLOSE_WINDOW") {
@@ -168,42 +170,42 @@ func (c *Conn) CloseWindow(ctx context.Context, id xproto.Window) (dialog *Windo
 			return true, err
 		}
 		for _, other := range now {
-			isNew := !slices.ContainsFunc(before, func(old Window) bool { return old.ID == other.ID })
+			isNew := !slices.ContainsFunc(before, func(old desk.Window) bool { return old.ID == other.ID })
 			if isNew && (other.TransientFor == id || other.PID != 0 && other.PID == w.PID) {
 				dialog = &other
 			}
 		}
 		return dialog != nil, nil
 	})
-	if errors.Is(err, ErrTimeout) {
+	if errors.Is(err, desk.ErrTimeout) {
 		err = fmt.Errorf("window %s is still open after %s: it is busy, or waits for an answer; take a screenshot", w, manageDeadline)
 	}
 	return dialog, err
 }
 
 // shown reads a window, restoring it first if it is minimized.
-func (c *Conn) shown(ctx context.Context, id xproto.Window) (Window, error) {
+func (c *Conn) shown(ctx context.Context, id desk.WindowID) (desk.Window, error) {
 	w, err := c.Window(id)
 	if err != nil || !w.Minimized {
 		return w, err
 	}
 	if _, err := c.Activate(ctx, id); err != nil {
-		return Window{}, err
+		return desk.Window{}, err
 	}
 	return c.Window(id)
 }
 
 // confirm waits until the window manager has dealt with our requests and w is as wanted.
-func (c *Conn) confirm(ctx context.Context, w Window, verb string, wanted func(Window) bool) (Window, error) {
+func (c *Conn) confirm(ctx context.Context, w desk.Window, verb string, wanted func(desk.Window) bool) (desk.Window, error) {
 	if err := c.SyncManager(ctx); err != nil {
-		return Window{}, err
+		return desk.Window{}, err
 	}
-	var now Window
+	var now desk.Window
 	err := c.Await(ctx, manageDeadline, func() (ok bool, err error) {
 		now, err = c.Window(w.ID)
 		return err == nil && wanted(now), err
 	})
-	if errors.Is(err, ErrTimeout) {
+	if errors.Is(err, desk.ErrTimeout) {
 		err = fmt.Errorf("window %s did not %s within %s; take a screenshot to see what is in the way", w, verb, manageDeadline)
 	}
 	return now, err
@@ -228,7 +230,7 @@ func (c *Conn) SyncManager(ctx context.Context) error {
 		return ok && change.Window == probe && change.Atom == extents
 	})
 	defer answers.Close()
-	c.tellManager(probe, request)
+	c.tellManager(desk.WindowID(probe), request)
 	ctx, cancel := context.WithTimeoutCause(ctx, 2*manageDeadline, errors.New("the window manager does not answer; try again, or end the session with cleanup_session"))
 	defer cancel()
 	_, err = answers.Next(ctx)
@@ -239,24 +241,24 @@ func (c *Conn) managerSupports(hint string) bool {
 	return c.has(c.property(c.Root, "_NET_SUPPORTED").words(), hint)
 }
 
-func (c *Conn) allows(id xproto.Window, action string) bool {
-	return c.has(c.property(id, "_NET_WM_ALLOWED_ACTIONS").words(), action)
+func (c *Conn) allows(id desk.WindowID, action string) bool {
+	return c.has(c.property(xproto.Window(id), "_NET_WM_ALLOWED_ACTIONS").words(), action)
 }
 
-func (c *Conn) setMaximized(id xproto.Window, how uint32) {
+func (c *Conn) setMaximized(id desk.WindowID, how uint32) {
 	c.tellManager(id, "_NET_WM_STATE", how, uint32(c.Atom("_NET_WM_STATE_MAXIMIZED_VERT")), uint32(c.Atom("_NET_WM_STATE_MAXIMIZED_HORZ")), fromUser)
 }
 
-func (c *Conn) tellManager(id xproto.Window, kind string, data ...uint32) {
+func (c *Conn) tellManager(id desk.WindowID, kind string, data ...uint32) {
 	xproto.SendEvent(c.X, false, c.Root, xproto.EventMaskSubstructureRedirect|xproto.EventMaskSubstructureNotify, c.message(id, kind, data))
 }
 
-func (c *Conn) tellClient(id xproto.Window, protocol string, data ...uint32) {
-	xproto.SendEvent(c.X, false, id, xproto.EventMaskNoEvent, c.message(id, "WM_PROTOCOLS", append([]uint32{uint32(c.Atom(protocol))}, data...)))
+func (c *Conn) tellClient(id desk.WindowID, protocol string, data ...uint32) {
+	xproto.SendEvent(c.X, false, xproto.Window(id), xproto.EventMaskNoEvent, c.message(id, "WM_PROTOCOLS", append([]uint32{uint32(c.Atom(protocol))}, data...)))
 }
 
-func (c *Conn) message(id xproto.Window, kind string, data []uint32) string {
+func (c *Conn) message(id desk.WindowID, kind string, data []uint32) string {
 	words := make([]uint32, 5)
 	copy(words, data)
-	return string(xproto.ClientMessageEvent{Format: 32, Window: id, Type: c.Atom(kind), Data: xproto.ClientMessageDataUnionData32New(words)}.Bytes())
+	return string(xproto.ClientMessageEvent{Format: 32, Window: xproto.Window(id), Type: c.Atom(kind), Data: xproto.ClientMessageDataUnionData32New(words)}.Bytes())
 }

@@ -7,6 +7,8 @@ import (
 
 	"github.com/jezek/xgb"
 	"github.com/jezek/xgb/xproto"
+
+	"github.com/deskhost/deskhost/plugins/internal/desk"
 )
 
 // ErrNoPing means that a window, such as xterm's, does not answer pings.
@@ -15,7 +17,7 @@ var ErrNoPing = errors.New("the window does not support _NET_WM_PING")
 // Ping returns once the window's application has read every event sent to it
 // so far. It waits as long as ctx does, and fails with ErrNoPing, or with
 // ErrWindowGone if the window closes first.
-func (c *Conn) Ping(ctx context.Context, id xproto.Window) error {
+func (c *Conn) Ping(ctx context.Context, id desk.WindowID) error {
 	protocols, ping := c.Atom("WM_PROTOCOLS"), uint32(c.Atom("_NET_WM_PING"))
 	token := rand.Uint32() // every client of the root window sees every answer
 	isAnswer := func(e xgb.Event) bool {
@@ -27,7 +29,7 @@ func (c *Conn) Ping(ctx context.Context, id xproto.Window) error {
 		return destroyed || isAnswer(e)
 	})
 	defer events.Close()
-	if !c.has(c.property(id, "WM_PROTOCOLS").words(), "_NET_WM_PING") {
+	if !c.has(c.property(xproto.Window(id), "WM_PROTOCOLS").words(), "_NET_WM_PING") {
 		if _, err := c.Window(id); err != nil {
 			return err
 		}

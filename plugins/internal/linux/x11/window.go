@@ -13,7 +13,7 @@ import (
 
 // Windows lists the applications' windows from the bottom of the stack to the
 // top, minimized ones included and popups not.
-func (c *Conn) Windows() ([]Window, error) {
+func (c *Conn) Windows() ([]desk.Window, error) {
 	if ids := c.property(c.Root, "_NET_CLIENT_LIST_STACKING").words(); ids != nil {
 		windows := make([]xproto.Window, len(ids))
 		for i, id := range ids {
@@ -25,67 +25,67 @@ func (c *Conn) Windows() ([]Window, error) {
 }
 
 // Popups lists the open menus, tooltips and drop-down lists, bottom to top.
-func (c *Conn) Popups() ([]Window, error) { return c.mappedChildren(true) }
+func (c *Conn) Popups() ([]desk.Window, error) { return c.mappedChildren(true) }
 
 // Window reads one window afresh. It fails with ErrWindowGone.
-func (c *Conn) Window(id xproto.Window) (Window, error) {
-	windows, err := c.describe([]xproto.Window{id})
+func (c *Conn) Window(id desk.WindowID) (desk.Window, error) {
+	windows, err := c.describe([]xproto.Window{xproto.Window(id)})
 	if err != nil {
-		return Window{}, err
+		return desk.Window{}, err
 	}
 	if len(windows) == 0 {
-		return Window{}, ErrWindowGone
+		return desk.Window{}, desk.ErrWindowGone
 	}
 	return windows[0], nil
 }
 
 // ActiveWindow returns the window that has the keyboard, if there is one.
-func (c *Conn) ActiveWindow() (w Window, ok bool, err error) {
+func (c *Conn) ActiveWindow() (w desk.Window, ok bool, err error) {
 	id := c.activeID()
 	if id == 0 {
-		return Window{}, false, c.Err()
+		return desk.Window{}, false, c.Err()
 	}
-	w, err = c.Window(id)
-	if errors.Is(err, ErrWindowGone) {
-		return Window{}, false, nil
+	w, err = c.Window(desk.WindowID(id))
+	if errors.Is(err, desk.ErrWindowGone) {
+		return desk.Window{}, false, nil
 	}
 	return w, err == nil, err
 }
 
 // KeyWindow returns the window that keys go to.
-func (c *Conn) KeyWindow() (w Window, ok bool, err error) {
+func (c *Conn) KeyWindow() (w desk.Window, ok bool, err error) {
 	if w, ok, err := c.ActiveWindow(); ok || err != nil {
 		return w, ok, err
 	}
 	// With no window manager, the keyboard follows the pointer.
 	focus, err := xproto.GetInputFocus(c.X).Reply()
 	if err != nil || focus.Focus != xproto.InputFocusPointerRoot {
-		return Window{}, false, c.Explain(err)
+		return desk.Window{}, false, c.Explain(err)
 	}
 	pointer, err := xproto.QueryPointer(c.X, c.Root).Reply()
 	if err != nil {
-		return Window{}, false, c.Explain(err)
+		return desk.Window{}, false, c.Explain(err)
 	}
 	return c.WindowAt(image.Pt(int(pointer.RootX), int(pointer.RootY)))
 }
 
 // WindowAt returns the window or popup that a click at p would reach.
-func (c *Conn) WindowAt(p image.Point) (w Window, ok bool, err error) {
+func (c *Conn) WindowAt(p image.Point) (w desk.Window, ok bool, err error) {
 	// The server knows of shaped windows and of shadows that let clicks through.
 	hit, err := xproto.TranslateCoordinates(c.X, c.Root, c.Root, int16(p.X), int16(p.Y)).Reply()
 	if err != nil || hit.Child == 0 {
-		return Window{}, false, c.Explain(err)
+		return desk.Window{}, false, c.Explain(err)
 	}
-	if w, err := c.Window(hit.Child); err == nil && w.Popup {
+	if w, err := c.Window(desk.WindowID(hit.Child)); err == nil && w.Popup {
 		return w, true, nil
 	}
 	windows, err := c.Windows()
 	for _, w := range slices.Backward(windows) {
-		if w.Visible && c.topLevel(w.ID) == hit.Child {
+		if w.Visible && c.topLevel(xproto.Window(w.ID)) == hit.Child {
 			return w, true, nil
 		}
 	}
-	return Window{}, false, err
+	return desk.Window{}, false, err
 }
 
 // topLevel returns the ancestor of id that is a child of the root, or 0.
@@ -114,7 +114,7 @@ func (c *Conn) activeID() xproto.Window {
 	return c.topLevel(focus.Focus)
 }
 
-func (c *Conn) mappedChildren(popups bool) ([]Window, error) {
+func (c *Conn) mappedChildren(popups bool) ([]desk.Window, error) {
 	tree, err := xproto.QueryTree(c.X, c.Root).Reply()
 	if err != nil {
 		return nil, c.Explain(err)
@@ -132,25 +132,25 @@ func (c *Conn) mappedChildren(popups bool) ([]Window, error) {
 	}
 	windows, err := c.describe(ids)
 	// Toolkits and window managers park tiny windows off the screen, to hold grabs and the focus.
-	return slices.DeleteFunc(windows, func(w Window) bool {
+	return slices.DeleteFunc(windows, func(w desk.Window) bool {
 		return w.Client.Max.X <= 0 || w.Client.Max.Y <= 0 || w.Client.Dx() <= 1 && w.Client.Dy() <= 1
 	}), err
 }
 
 // describe reads the windows in one round trip, and leaves out those that have closed.
-func (c *Conn) describe(ids []xproto.Window) ([]Window, error) {
+func (c *Conn) describe(ids []xproto.Window) ([]desk.Window, error) {
 	if len(ids) == 0 {
 		return nil, c.Err()
 	}
-	pending := make([]func() (Window, bool), len(ids))
+	pending := make([]func() (desk.Window, bool), len(ids))
 	for i, id := range ids {
 		pending[i] = c.ask(id)
 	}
 	active := c.activeID()
-	windows := make([]Window, 0, len(ids))
+	windows := make([]desk.Window, 0, len(ids))
 	for _, collect := range pending {
 		if w, ok := collect(); ok {
-			w.Active = w.ID == active
+			w.Active = w.ID == desk.WindowID(active)
 			windows = append(windows, w)
 		}
 	}
@@ -158,7 +158,7 @@ func (c *Conn) describe(ids []xproto.Window) ([]Window, error) {
 }
 
 // ask sends every request about a window, and returns the function that collects the replies.
-func (c *Conn) ask(id xproto.Window) func() (Window, bool) {
+func (c *Conn) ask(id xproto.Window) func() (desk.Window, bool) {
 	var (
 		name, oldName = c.property(id, "_NET_WM_NAME"), c.property(id, "WM_NAME")
 		class, pid    = c.property(id, "WM_CLASS"), c.property(id, "_NET_WM_PID")
@@ -171,23 +171,23 @@ func (c *Conn) ask(id xproto.Window) func() (Window, bool) {
 		geometry   = xproto.GetGeometry(c.X, xproto.Drawable(id))
 		origin     = xproto.TranslateCoordinates(c.X, id, c.Root, 0, 0)
 	)
-	return func() (Window, bool) {
+	return func() (desk.Window, bool) {
 		a, errA := attributes.Reply()
 		g, errG := geometry.Reply()
 		o, errO := origin.Reply()
 		if err := errors.Join(errA, errG, errO); err != nil {
 			_ = c.Explain(err) // a dead connection then shows in c.Err
-			return Window{}, false
+			return desk.Window{}, false
 		}
 		states := state.words()
-		w := Window{
-			ID: id, Title: c.title(id, name, oldName), PID: int(pid.word()),
+		w := desk.Window{
+			ID: desk.WindowID(id), Title: c.title(id, name, oldName), PID: int(pid.word()),
 			Client:    image.Rect(0, 0, int(g.Width), int(g.Height)).Add(image.Pt(int(o.DstX), int(o.DstY))),
 			Minimized: c.has(states, "_NET_WM_STATE_HIDDEN"),
 			Maximized: c.has(states, "_NET_WM_STATE_MAXIMIZED_VERT") && c.has(states, "_NET_WM_STATE_MAXIMIZED_HORZ"),
 			Modal:     c.has(states, "_NET_WM_STATE_MODAL"),
 			Visible:   a.MapState == xproto.MapStateViewable, Popup: a.OverrideRedirect,
-			Type: c.windowType(kind.words()), TransientFor: xproto.Window(owner.word()),
+			Type: c.windowType(kind.words()), TransientFor: desk.WindowID(owner.word()),
 			CanPing: c.has(protocols.words(), "_NET_WM_PING"),
 		}
 		classes, _ := class.text()

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/deskhost/deskhost/internal/poll"
+	"github.com/deskhost/deskhost/plugins/internal/desk"
 	"github.com/deskhost/deskhost/plugins/internal/desktest"
 	"github.com/deskhost/deskhost/plugins/internal/linux/x11"
 )
@@ -27,7 +28,7 @@ func must[T any](v T, err error) func(*testing.T) T {
 }
 
 // xwininfo reads a window's client area without the code under test.
-func xwininfo(t *testing.T, d *desktest.Desktop, w x11.Window) image.Rectangle {
+func xwininfo(t *testing.T, d *desktest.Desktop, w desk.Window) image.Rectangle {
 	t.Helper()
 	out := d.Run(t, "xwininfo", "-id", w.Ref())
 	number := func(label string) int {
@@ -67,7 +68,7 @@ func TestWindowsAreListedAndManaged(t *testing.T) {
 		if w := must(c.MoveResize(ctx, term.Window.ID, image.Rect(100, 50, 700, 450)))(t); w.Bounds.Min != image.Pt(100, 50) {
 			t.Errorf("xterm, which asks for a border, is at %v", w.Bounds)
 		}
-		for _, want := range []x11.Window{term.Window, editor.Window, term.Window} {
+		for _, want := range []desk.Window{term.Window, editor.Window, term.Window} {
 			must(c.Activate(ctx, want.ID))(t)
 			if got := strings.TrimSpace(d.Run(t, "xdotool", "getwindowfocus")); got != fmt.Sprint(want.ID) {
 				t.Errorf("focus on %s, want %d", got, want.ID)
@@ -111,7 +112,7 @@ func TestWindowsAreListedAndManaged(t *testing.T) {
 			t.Fatalf("popups at rest: %#v", popups)
 		}
 		d.Run(t, "xdotool", "key", "alt+f")
-		var popups []x11.Window
+		var popups []desk.Window
 		poll.Until(t, "a menu", func() bool { popups = must(c.Popups())(t); return len(popups) == 1 })
 		if w, _, _ := c.WindowAt(popups[0].Bounds.Min.Add(image.Pt(20, 20))); !w.Popup {
 			t.Errorf("under the menu: %s", w)
@@ -150,7 +151,7 @@ func TestWindowsAreListedAndManaged(t *testing.T) {
 			t.Fatalf("dialog: %s", dialog)
 		}
 		term.Wait(t)
-		if _, err := c.Activate(ctx, term.Window.ID); !errors.Is(err, x11.ErrWindowGone) {
+		if _, err := c.Activate(ctx, term.Window.ID); !errors.Is(err, desk.ErrWindowGone) {
 			t.Errorf("activating a closed window: %v", err)
 		}
 	})
@@ -159,7 +160,7 @@ func TestWindowsAreListedAndManaged(t *testing.T) {
 func TestWindowsWithoutAManager(t *testing.T) {
 	d := desktest.Start(t, desktest.Options{NoManager: true, NoBus: true})
 	app := d.Launch(t, "zenity", "--info", "--title", "Zoë 日本語")
-	w := must(d.X.Find("zoË 日本"))(t)
+	w := must(d.Find("zoË 日本"))(t)
 	if active := must(d.X.Activate(t.Context(), w.ID))(t); active.ID != w.ID {
 		t.Errorf("active: %s", active)
 	}
