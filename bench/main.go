@@ -41,6 +41,7 @@ var rows = []row{
 	{"desktops", false, manyDesktops},
 	{"tools", false, manyTools},
 	{"plugins", false, manyPlugins},
+	{"cells", false, cells},
 }
 
 // run is what the rows share.

@@ -4,6 +4,8 @@ package plugins
 import (
 	"github.com/deskhost/deskhost/plugins/guiexec"
 	"github.com/deskhost/deskhost/plugins/manifest"
+	"github.com/deskhost/deskhost/plugins/officecollector"
+	"github.com/deskhost/deskhost/plugins/officeexec"
 	"github.com/deskhost/deskhost/plugins/screenshot"
 	"github.com/deskhost/deskhost/plugins/shell"
 	"github.com/deskhost/deskhost/plugins/uicollector"
@@ -15,6 +17,8 @@ var all = []manifest.Plugin{
 	uicollector.Manifest,
 	guiexec.Manifest,
 	shell.Manifest,
+	officecollector.Manifest,
+	officeexec.Manifest,
 	viewer.Manifest,
 }
 

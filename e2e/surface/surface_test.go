@@ -89,6 +89,8 @@ type toolInfo struct {
 func allTools(t *testing.T) (tools []toolInfo) {
 	h := Start(t, Bundled+`
 plugin "action" "shell" { builtin = "shell" }
+plugin "data_collection" "officecollector" { builtin = "officecollector" }
+plugin "action" "officeexec" { builtin = "officeexec" }
 model "openai" {
   name     = "none"
   base_url = "http://127.0.0.1:1"

@@ -1,0 +1,99 @@
+// Package office runs the office plugins' tools on the documents of a desktop's LibreOffice.
+// It picks the windows that a call may mean. The rest is in python/, on LibreOffice's own binding.
+package office
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/deskhost/deskhost/plugins/internal/backend"
+	"github.com/deskhost/deskhost/plugins/internal/desk"
+)
+
+// Client calls the tools. It connects to the display and starts Python at its first call.
+type Client struct {
+	windows desk.Windows
+	python  python
+}
+
+// New returns a client of this process's desktop.
+func New() *Client { return &Client{windows: backend.New().Windows} }
+
+// Target is the argument by which a tool is told its document.
+type Target struct {
+	Window string `json:"window,omitempty" jsonschema:"id or part of title; default: the topmost document"`
+}
+
+// window is a Window of python/call.py.
+type window struct {
+	ID     uint64 `json:"id"`
+	PID    int    `json:"pid"`
+	Title  string `json:"title"`
+	Dialog string `json:"dialog"`
+}
+
+// Call runs a tool on the document that target names. The members of arguments
+// other than the target are the keyword arguments of the function in python/tools.py.
+func (c *Client) Call(ctx context.Context, tool string, target Target, arguments any) (string, error) {
+	all, err := c.windows.List()
+	if err != nil {
+		return "", err
+	}
+	windows, err := candidates(all, target.Window)
+	if err != nil {
+		return "", err
+	}
+	return c.python.call(ctx, request{Tool: tool, Windows: windows, Arguments: arguments})
+}
+
+// CallOnFile runs a tool that needs no open document, but can use a LibreOffice that is running.
+func (c *Client) CallOnFile(ctx context.Context, tool string, arguments any) (string, error) {
+	all, _ := c.windows.List() // a file can be read without a display
+	windows, _ := candidates(all, "")
+	return c.python.call(ctx, request{Tool: tool, Windows: windows, Arguments: arguments})
+}
+
+// candidates returns the document window that query names, or without one all of them, topmost first.
+// A window is the proof that a LibreOffice is this desktop's, so none is looked for in any other way.
+func candidates(all []desk.Window, query string) ([]window, error) {
+	documents := slices.DeleteFunc(slices.Clone(all), func(w desk.Window) bool { return !isOffice(w) || !isMain(w) })
+	if len(documents) == 0 {
+		if i := slices.IndexFunc(all, isOffice); i >= 0 {
+			return nil, errors.New("LibreOffice has no document open yet, only " + all[i].String() + "; wait for it, or answer it")
+		}
+		return nil, errors.New(`no LibreOffice document is open; open one with launch_app, as ["soffice", FILE] or ["soffice", "--writer"]`)
+	}
+	if query != "" {
+		picked, err := desk.Pick(documents, query)
+		if err != nil {
+			return nil, errors.New("among LibreOffice's documents, " + err.Error())
+		}
+		documents = []desk.Window{picked}
+	}
+	var windows []window
+	for _, w := range slices.Backward(documents) {
+		windows = append(windows, window{uint64(w.ID), w.PID, w.Title, modalDialog(all, w.PID)})
+	}
+	return windows, nil
+}
+
+func isOffice(w desk.Window) bool {
+	app := strings.ToLower(w.App)
+	return strings.HasPrefix(app, "libreoffice") || app == "soffice"
+}
+
+func isMain(w desk.Window) bool { return w.Type == "normal" && !w.Modal }
+
+// modalDialog returns the title of a process's topmost modal dialog. Its window hardly
+// matters: most dialogs stop all of LibreOffice, and may act on any document when they close.
+func modalDialog(all []desk.Window, pid int) string {
+	for _, w := range slices.Backward(all) {
+		if w.PID == pid && w.Modal {
+			return cmp.Or(w.Title, w.Ref())
+		}
+	}
+	return ""
+}
