@@ -10,7 +10,11 @@ import (
 )
 
 // Caller says on whose behalf a tool runs. It is empty when no host started the plugin.
-type Caller struct{ Session, Agent, Process, Root string }
+type Caller struct {
+	Session, Agent, Process, Root string
+	// Owner is the name of the token that the session belongs to. Two owners may use the same session name.
+	Owner string
+}
 
 // CallerOf returns the caller of the tool whose handler was given ctx.
 func CallerOf(ctx context.Context) Caller {
@@ -36,20 +40,22 @@ type call struct {
 	caller   Caller
 	progress chan *wire.Progress
 	over     chan struct{}
+	host     *hostLink // nil unless the host runs nested calls
 
 	requestMeta []byte
 	resultMeta  *resultMeta
 }
 
 // call runs a tool to its end. It calls report on its own goroutine, so never after it has returned.
-func (p *Plugin) call(ctx context.Context, request *wire.CallRequest, report func(*wire.Progress)) *wire.Result {
+func (p *Plugin) call(ctx context.Context, request *wire.CallRequest, host *hostLink, report func(*wire.Progress)) *wire.Result {
 	t := p.find(request.GetTool())
 	if t == nil {
 		return failure(fmt.Errorf("plugin %s has no tool %.64q", p.name, request.GetTool()))
 	}
 	from := request.GetCaller()
 	c := call{
-		caller: Caller{Session: from.GetSession(), Agent: from.GetAgent(), Process: from.GetProcess(), Root: from.GetRoot()},
+		caller: Caller{Session: from.GetSession(), Agent: from.GetAgent(), Process: from.GetProcess(), Root: from.GetRoot(), Owner: from.GetOwner()},
+		host:   host,
 		over:   make(chan struct{}),
 
 		requestMeta: request.GetMeta(),
@@ -83,8 +89,10 @@ func (p *Plugin) call(ctx context.Context, request *wire.CallRequest, report fun
 func (t *tool) answer(ctx context.Context, arguments []byte, meta *resultMeta) *wire.Result {
 	var result *wire.Result
 	out, err := t.run(ctx, arguments)
+	returned := resultOf(out)
+	meta.add(returned.Meta)
 	if err == nil {
-		result, err = resultOf(out).encode()
+		result, err = returned.encode()
 	}
 	if err != nil {
 		result = failure(err)

@@ -43,6 +43,18 @@ func (m *resultMeta) set(key string, value any) {
 	m.members[key] = value
 }
 
+// add sets the members that are not set yet.
+func (m *resultMeta) add(members map[string]json.RawMessage) {
+	for key, value := range members {
+		m.mu.Lock()
+		_, isSet := m.members[key]
+		m.mu.Unlock()
+		if !isSet {
+			m.set(key, value)
+		}
+	}
+}
+
 // encode returns a JSON object, or nil if no member was set.
 func (m *resultMeta) encode() ([]byte, error) {
 	m.mu.Lock()

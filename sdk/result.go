@@ -26,6 +26,40 @@ type Result struct {
 	// since clients drop the images of a structured result.
 	Structured any
 	IsError    bool
+	// Meta is the result's _meta. A member given to [SetMeta] takes precedence.
+	Meta map[string]json.RawMessage
+}
+
+// Decode unmarshals the structured content, or the text of a result that has none.
+func (r Result) Decode(into any) (err error) {
+	raw := []byte(r.Text)
+	if r.Structured != nil {
+		if raw, err = marshal(r.Structured); err != nil {
+			return err
+		}
+	}
+	if err := json.Unmarshal(raw, into); err != nil {
+		return fmt.Errorf("the result %.100q is not the JSON that was expected: %w", raw, err)
+	}
+	return nil
+}
+
+func decodeResult(encoded *wire.Result) Result {
+	r := Result{IsError: encoded.GetIsError()}
+	var lines []string
+	for _, block := range encoded.GetContent() {
+		if image := block.GetImage(); image != nil {
+			r.Images = append(r.Images, Image{MIME: image.GetMime(), Data: image.GetData()})
+		} else {
+			lines = append(lines, block.GetText())
+		}
+	}
+	r.Text = strings.Join(lines, "\n")
+	if raw := encoded.GetStructured(); len(raw) > 0 {
+		r.Structured = json.RawMessage(raw)
+	}
+	_ = json.Unmarshal(encoded.GetMeta(), &r.Meta) // it is an object, or empty
+	return r
 }
 
 func resultOf(out any) Result {
@@ -83,9 +117,7 @@ func (r Result) encode() (*wire.Result, error) {
 	return encoded, nil
 }
 
-func failure(err error) *wire.Result {
-	return &wire.Result{Content: []*wire.Content{textBlock(err.Error())}, IsError: true}
-}
+func failure(err error) *wire.Result { return wire.Failure(validText(err.Error())) }
 
 func textBlock(text string) *wire.Content {
 	return &wire.Content{Kind: &wire.Content_Text{Text: validText(text)}}

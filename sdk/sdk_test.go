@@ -134,7 +134,7 @@ func callOnce(t *testing.T, handler func(context.Context) (any, error)) sdktest.
 	t.Helper()
 	p := sdk.New("test", "1")
 	sdk.Tool(p, "it", "", func(ctx context.Context, _ struct{}) (any, error) { return handler(ctx) })
-	return sdktest.Start(t, p, sdktest.Caller(sdk.Caller{Session: "s", Agent: "a", Process: "p", Root: "r"})).Call(t, "it", nil)
+	return sdktest.Start(t, p, sdktest.Caller(sdk.Caller{Session: "s", Agent: "a", Process: "p", Root: "r", Owner: "o"})).Call(t, "it", nil)
 }
 
 func TestResultFollowsTheReturnedType(t *testing.T) {
@@ -186,7 +186,7 @@ func TestHandlerSeesItsCallerAndReportsProgress(t *testing.T) {
 		kept <- context.WithoutCancel(ctx)
 		return fmt.Sprint(sdk.CallerOf(ctx)), nil
 	})
-	want := sdktest.Result{Text: "{s a p r}", Progress: []sdktest.Progress{{Done: 1, Total: 2, Message: "half"}, {Done: 2, Total: 2}}}
+	want := sdktest.Result{Text: "{s a p r o}", Progress: []sdktest.Progress{{Done: 1, Total: 2, Message: "half"}, {Done: 2, Total: 2}}}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}

@@ -84,12 +84,17 @@ func (s *service) Call(stream wire.Plugin_CallServer) error {
 	}
 	ctx, cancel := context.WithCancel(stream.Context())
 	defer cancel()
+	link := &hostLink{stream: stream, gone: ctx.Done()}
 	go func() {
-		_, _ = stream.Recv() // returns at the half-close, or when the stream is over
+		link.receive()
 		cancel()
 	}()
-	result := s.plugin.call(ctx, request, func(progress *wire.Progress) {
-		_ = stream.Send(&wire.CallReply{Kind: &wire.CallReply_Progress{Progress: progress}})
+	var host *hostLink
+	if request.GetServesCalls() {
+		host = link
+	}
+	result := s.plugin.call(ctx, request, host, func(progress *wire.Progress) {
+		_ = link.send(&wire.CallReply{Kind: &wire.CallReply_Progress{Progress: progress}})
 	})
-	return stream.Send(&wire.CallReply{Kind: &wire.CallReply_Result{Result: result}})
+	return link.send(&wire.CallReply{Kind: &wire.CallReply_Result{Result: result}})
 }

@@ -13,18 +13,15 @@ import (
 	"github.com/deskhost/deskhost/sdk/wire"
 )
 
-const (
-	configVariable = "DESKHOST_PLUGIN_CONFIG"
-	stdioWorkers   = 100 // the most that mcp-go allows
-)
+const stdioWorkers = 100 // the most that mcp-go allows
 
 func (p *Plugin) serveStdio() error {
 	out, err := takeStdout()
 	if err != nil {
 		return err
 	}
-	if err := p.applyConfig([]byte(os.Getenv(configVariable))); err != nil {
-		return fmt.Errorf("%s: %w", configVariable, err)
+	if err := p.applyConfig([]byte(os.Getenv(wire.ConfigVariable))); err != nil {
+		return fmt.Errorf("%s: %w", wire.ConfigVariable, err)
 	}
 	s := server.NewMCPServer(p.name, p.version, server.WithToolCapabilities(false))
 	for _, t := range p.tools {
@@ -57,8 +54,10 @@ func (p *Plugin) callFromMCP(ctx context.Context, params mcp.CallToolParams, out
 	}
 	if params.Meta != nil {
 		request.Meta, _ = json.Marshal(params.Meta.AdditionalFields) // it was read from JSON
+		caller, _ := json.Marshal(params.Meta.AdditionalFields[wire.CallerMeta])
+		_ = json.Unmarshal(caller, &request.Caller) // only a host that has mounted the plugin sends one
 	}
-	result := p.call(ctx, request, func(progress *wire.Progress) {
+	result := p.call(ctx, request, nil, func(progress *wire.Progress) {
 		// Through mcp-go's queue it could arrive after the result. Writes to a File do not interleave.
 		_ = json.NewEncoder(out).Encode(map[string]any{
 			"jsonrpc": mcp.JSONRPC_VERSION,

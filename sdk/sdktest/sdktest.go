@@ -24,6 +24,8 @@ type Client struct {
 	config any
 	meta   any
 	caller sdk.Caller
+	others []*Client
+	names  []string // of its tools
 	wire   wire.PluginClient
 }
 
@@ -76,8 +78,16 @@ func TryStart(t testing.TB, p *sdk.Plugin, options ...Option) (*Client, error) {
 	}
 	t.Cleanup(func() { _ = conn.Close() })
 	c.wire = wire.NewPluginClient(conn)
-	if _, err := c.wire.Describe(t.Context(), &wire.DescribeRequest{Config: config}); err != nil {
+	described, err := c.wire.Describe(t.Context(), &wire.DescribeRequest{Config: config})
+	if err != nil {
 		return nil, errors.New(status.Convert(err).Message())
+	}
+	for _, definition := range described.GetTools() {
+		var tool struct{ Name string }
+		if err := json.Unmarshal(definition, &tool); err != nil {
+			return nil, err
+		}
+		c.names = append(c.names, tool.Name)
 	}
 	return c, nil
 }
@@ -132,12 +142,10 @@ func (c *Client) CallContext(ctx context.Context, tool string, arguments any) (R
 		return Result{}, err
 	}
 	var result Result
-	request := &wire.CallRequest{Tool: tool, Arguments: raw, Meta: meta, Caller: &wire.Caller{
-		Session: c.caller.Session, Agent: c.caller.Agent, Process: c.caller.Process, Root: c.caller.Root,
-	}}
-	reply, err := wire.Invoke(ctx, nil, c.wire, request, func(p *wire.Progress) {
+	request := &wire.CallRequest{Tool: tool, Arguments: raw, Meta: meta, Caller: c.wireCaller()}
+	reply, err := wire.InvokeServing(ctx, nil, c.wire, request, func(p *wire.Progress) {
 		result.Progress = append(result.Progress, Progress{p.GetDone(), p.GetTotal(), p.GetMessage()})
-	})
+	}, c.serve)
 	if err != nil {
 		return Result{}, err
 	}

@@ -13,10 +13,16 @@ import (
 // and goes on waiting for the result until abandon is closed too.
 // It calls progress, which may be nil, on the caller's goroutine.
 func Invoke(ctx context.Context, abandon <-chan struct{}, client PluginClient, request *CallRequest, progress func(*Progress)) (*Result, error) {
+	return InvokeServing(ctx, abandon, client, request, progress, nil)
+}
+
+// InvokeServing is Invoke for a host that runs the plugin's nested calls, unless serve is nil.
+// Those that are under way when the call ends are cancelled, and have returned before it does.
+func InvokeServing(ctx context.Context, abandon <-chan struct{}, client PluginClient, request *CallRequest, progress func(*Progress), serve Serve) (*Result, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	request.WantsProgress = progress != nil
+	request.WantsProgress, request.ServesCalls = progress != nil, serve != nil
 	if size := proto.Size(request); size > MaxRequest {
 		return nil, fmt.Errorf("the arguments take %d bytes and a plugin accepts %d MiB; send less at a time", size, MaxRequest>>20)
 	}
@@ -40,7 +46,12 @@ func Invoke(ctx context.Context, abandon <-chan struct{}, client PluginClient, r
 	if err := stream.Send(request); err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	}
-	defer context.AfterFunc(ctx, func() { _ = stream.CloseSend() })()
+	nested := &nestedCalls{stream: stream, serve: serve}
+	defer func() {
+		cancel() // first, or an answer that the plugin does not read would block
+		nested.end()
+	}()
+	defer context.AfterFunc(ctx, nested.closeSend)()
 
 	for {
 		reply, err := stream.Recv()
@@ -53,6 +64,10 @@ func Invoke(ctx context.Context, abandon <-chan struct{}, client PluginClient, r
 			return reply.GetResult(), nil
 		case reply.GetProgress() != nil && progress != nil:
 			progress(reply.GetProgress())
+		case reply.GetCall() != nil && serve != nil:
+			nested.start(ctx, reply.GetCall())
+		case reply.GetCancel() != 0:
+			nested.cancel(reply.GetCancel())
 		}
 	}
 }

@@ -10,11 +10,12 @@
 package wire
 
 import (
-	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
-	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 	reflect "reflect"
 	sync "sync"
 	unsafe "unsafe"
+
+	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
+	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 )
 
 const (
@@ -134,7 +135,9 @@ type CallRequest struct {
 	Arguments     []byte                 `protobuf:"bytes,2,opt,name=arguments,proto3" json:"arguments,omitempty"` // a JSON object, or empty
 	Caller        *Caller                `protobuf:"bytes,3,opt,name=caller,proto3" json:"caller,omitempty"`
 	WantsProgress bool                   `protobuf:"varint,4,opt,name=wants_progress,json=wantsProgress,proto3" json:"wants_progress,omitempty"`
-	Meta          []byte                 `protobuf:"bytes,5,opt,name=meta,proto3" json:"meta,omitempty"` // the request's _meta: a JSON object, or empty
+	Meta          []byte                 `protobuf:"bytes,5,opt,name=meta,proto3" json:"meta,omitempty"`                                   // the request's _meta: a JSON object, or empty
+	ServesCalls   bool                   `protobuf:"varint,6,opt,name=serves_calls,json=servesCalls,proto3" json:"serves_calls,omitempty"` // the host answers nested calls on this stream
+	Answer        *Answer                `protobuf:"bytes,7,opt,name=answer,proto3" json:"answer,omitempty"`                               // alone in every message after the first
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -204,12 +207,27 @@ func (x *CallRequest) GetMeta() []byte {
 	return nil
 }
 
+func (x *CallRequest) GetServesCalls() bool {
+	if x != nil {
+		return x.ServesCalls
+	}
+	return false
+}
+
+func (x *CallRequest) GetAnswer() *Answer {
+	if x != nil {
+		return x.Answer
+	}
+	return nil
+}
+
 type Caller struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Session       string                 `protobuf:"bytes,1,opt,name=session,proto3" json:"session,omitempty"`
 	Agent         string                 `protobuf:"bytes,2,opt,name=agent,proto3" json:"agent,omitempty"`
 	Process       string                 `protobuf:"bytes,3,opt,name=process,proto3" json:"process,omitempty"`
 	Root          string                 `protobuf:"bytes,4,opt,name=root,proto3" json:"root,omitempty"`
+	Owner         string                 `protobuf:"bytes,5,opt,name=owner,proto3" json:"owner,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -272,12 +290,21 @@ func (x *Caller) GetRoot() string {
 	return ""
 }
 
+func (x *Caller) GetOwner() string {
+	if x != nil {
+		return x.Owner
+	}
+	return ""
+}
+
 type CallReply struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Types that are valid to be assigned to Kind:
 	//
 	//	*CallReply_Progress
 	//	*CallReply_Result
+	//	*CallReply_Call
+	//	*CallReply_Cancel
 	Kind          isCallReply_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -338,6 +365,24 @@ func (x *CallReply) GetResult() *Result {
 	return nil
 }
 
+func (x *CallReply) GetCall() *NestedCall {
+	if x != nil {
+		if x, ok := x.Kind.(*CallReply_Call); ok {
+			return x.Call
+		}
+	}
+	return nil
+}
+
+func (x *CallReply) GetCancel() uint64 {
+	if x != nil {
+		if x, ok := x.Kind.(*CallReply_Cancel); ok {
+			return x.Cancel
+		}
+	}
+	return 0
+}
+
 type isCallReply_Kind interface {
 	isCallReply_Kind()
 }
@@ -350,9 +395,21 @@ type CallReply_Result struct {
 	Result *Result `protobuf:"bytes,2,opt,name=result,proto3,oneof"`
 }
 
+type CallReply_Call struct {
+	Call *NestedCall `protobuf:"bytes,3,opt,name=call,proto3,oneof"`
+}
+
+type CallReply_Cancel struct {
+	Cancel uint64 `protobuf:"varint,4,opt,name=cancel,proto3,oneof"` // the id of a nested call that is no longer wanted
+}
+
 func (*CallReply_Progress) isCallReply_Kind() {}
 
 func (*CallReply_Result) isCallReply_Kind() {}
+
+func (*CallReply_Call) isCallReply_Kind() {}
+
+func (*CallReply_Cancel) isCallReply_Kind() {}
 
 type Progress struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -616,6 +673,119 @@ func (x *Image) GetData() []byte {
 	return nil
 }
 
+// NestedCall asks the host to run another tool for the same caller.
+type NestedCall struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Id            uint64                 `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"` // unique within the stream
+	Tool          string                 `protobuf:"bytes,2,opt,name=tool,proto3" json:"tool,omitempty"`
+	Arguments     []byte                 `protobuf:"bytes,3,opt,name=arguments,proto3" json:"arguments,omitempty"` // a JSON object, or empty
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *NestedCall) Reset() {
+	*x = NestedCall{}
+	mi := &file_deskhost_plugin_v1_plugin_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *NestedCall) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*NestedCall) ProtoMessage() {}
+
+func (x *NestedCall) ProtoReflect() protoreflect.Message {
+	mi := &file_deskhost_plugin_v1_plugin_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use NestedCall.ProtoReflect.Descriptor instead.
+func (*NestedCall) Descriptor() ([]byte, []int) {
+	return file_deskhost_plugin_v1_plugin_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *NestedCall) GetId() uint64 {
+	if x != nil {
+		return x.Id
+	}
+	return 0
+}
+
+func (x *NestedCall) GetTool() string {
+	if x != nil {
+		return x.Tool
+	}
+	return ""
+}
+
+func (x *NestedCall) GetArguments() []byte {
+	if x != nil {
+		return x.Arguments
+	}
+	return nil
+}
+
+type Answer struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Id            uint64                 `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
+	Result        *Result                `protobuf:"bytes,2,opt,name=result,proto3" json:"result,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Answer) Reset() {
+	*x = Answer{}
+	mi := &file_deskhost_plugin_v1_plugin_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Answer) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Answer) ProtoMessage() {}
+
+func (x *Answer) ProtoReflect() protoreflect.Message {
+	mi := &file_deskhost_plugin_v1_plugin_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Answer.ProtoReflect.Descriptor instead.
+func (*Answer) Descriptor() ([]byte, []int) {
+	return file_deskhost_plugin_v1_plugin_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *Answer) GetId() uint64 {
+	if x != nil {
+		return x.Id
+	}
+	return 0
+}
+
+func (x *Answer) GetResult() *Result {
+	if x != nil {
+		return x.Result
+	}
+	return nil
+}
+
 var File_deskhost_plugin_v1_plugin_proto protoreflect.FileDescriptor
 
 const file_deskhost_plugin_v1_plugin_proto_rawDesc = "" +
@@ -626,21 +796,26 @@ const file_deskhost_plugin_v1_plugin_proto_rawDesc = "" +
 	"\rDescribeReply\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
 	"\aversion\x18\x02 \x01(\tR\aversion\x12\x14\n" +
-	"\x05tools\x18\x03 \x03(\fR\x05tools\"\xae\x01\n" +
+	"\x05tools\x18\x03 \x03(\fR\x05tools\"\x85\x02\n" +
 	"\vCallRequest\x12\x12\n" +
 	"\x04tool\x18\x01 \x01(\tR\x04tool\x12\x1c\n" +
 	"\targuments\x18\x02 \x01(\fR\targuments\x122\n" +
 	"\x06caller\x18\x03 \x01(\v2\x1a.deskhost.plugin.v1.CallerR\x06caller\x12%\n" +
 	"\x0ewants_progress\x18\x04 \x01(\bR\rwantsProgress\x12\x12\n" +
-	"\x04meta\x18\x05 \x01(\fR\x04meta\"f\n" +
+	"\x04meta\x18\x05 \x01(\fR\x04meta\x12!\n" +
+	"\fserves_calls\x18\x06 \x01(\bR\vservesCalls\x122\n" +
+	"\x06answer\x18\a \x01(\v2\x1a.deskhost.plugin.v1.AnswerR\x06answer\"|\n" +
 	"\x06Caller\x12\x18\n" +
 	"\asession\x18\x01 \x01(\tR\asession\x12\x14\n" +
 	"\x05agent\x18\x02 \x01(\tR\x05agent\x12\x18\n" +
 	"\aprocess\x18\x03 \x01(\tR\aprocess\x12\x12\n" +
-	"\x04root\x18\x04 \x01(\tR\x04root\"\x85\x01\n" +
+	"\x04root\x18\x04 \x01(\tR\x04root\x12\x14\n" +
+	"\x05owner\x18\x05 \x01(\tR\x05owner\"\xd5\x01\n" +
 	"\tCallReply\x12:\n" +
 	"\bprogress\x18\x01 \x01(\v2\x1c.deskhost.plugin.v1.ProgressH\x00R\bprogress\x124\n" +
-	"\x06result\x18\x02 \x01(\v2\x1a.deskhost.plugin.v1.ResultH\x00R\x06resultB\x06\n" +
+	"\x06result\x18\x02 \x01(\v2\x1a.deskhost.plugin.v1.ResultH\x00R\x06result\x124\n" +
+	"\x04call\x18\x03 \x01(\v2\x1e.deskhost.plugin.v1.NestedCallH\x00R\x04call\x12\x18\n" +
+	"\x06cancel\x18\x04 \x01(\x04H\x00R\x06cancelB\x06\n" +
 	"\x04kind\"N\n" +
 	"\bProgress\x12\x12\n" +
 	"\x04done\x18\x01 \x01(\x01R\x04done\x12\x14\n" +
@@ -659,7 +834,15 @@ const file_deskhost_plugin_v1_plugin_proto_rawDesc = "" +
 	"\x04kind\"/\n" +
 	"\x05Image\x12\x12\n" +
 	"\x04mime\x18\x01 \x01(\tR\x04mime\x12\x12\n" +
-	"\x04data\x18\x02 \x01(\fR\x04data2\xa8\x01\n" +
+	"\x04data\x18\x02 \x01(\fR\x04data\"N\n" +
+	"\n" +
+	"NestedCall\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\x04R\x02id\x12\x12\n" +
+	"\x04tool\x18\x02 \x01(\tR\x04tool\x12\x1c\n" +
+	"\targuments\x18\x03 \x01(\fR\targuments\"L\n" +
+	"\x06Answer\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\x04R\x02id\x122\n" +
+	"\x06result\x18\x02 \x01(\v2\x1a.deskhost.plugin.v1.ResultR\x06result2\xa8\x01\n" +
 	"\x06Plugin\x12R\n" +
 	"\bDescribe\x12#.deskhost.plugin.v1.DescribeRequest\x1a!.deskhost.plugin.v1.DescribeReply\x12J\n" +
 	"\x04Call\x12\x1f.deskhost.plugin.v1.CallRequest\x1a\x1d.deskhost.plugin.v1.CallReply(\x010\x01B'Z%github.com/deskhost/deskhost/sdk/wireb\x06proto3"
@@ -676,7 +859,7 @@ func file_deskhost_plugin_v1_plugin_proto_rawDescGZIP() []byte {
 	return file_deskhost_plugin_v1_plugin_proto_rawDescData
 }
 
-var file_deskhost_plugin_v1_plugin_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
+var file_deskhost_plugin_v1_plugin_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
 var file_deskhost_plugin_v1_plugin_proto_goTypes = []any{
 	(*DescribeRequest)(nil), // 0: deskhost.plugin.v1.DescribeRequest
 	(*DescribeReply)(nil),   // 1: deskhost.plugin.v1.DescribeReply
@@ -687,22 +870,27 @@ var file_deskhost_plugin_v1_plugin_proto_goTypes = []any{
 	(*Result)(nil),          // 6: deskhost.plugin.v1.Result
 	(*Content)(nil),         // 7: deskhost.plugin.v1.Content
 	(*Image)(nil),           // 8: deskhost.plugin.v1.Image
+	(*NestedCall)(nil),      // 9: deskhost.plugin.v1.NestedCall
+	(*Answer)(nil),          // 10: deskhost.plugin.v1.Answer
 }
 var file_deskhost_plugin_v1_plugin_proto_depIdxs = []int32{
-	3, // 0: deskhost.plugin.v1.CallRequest.caller:type_name -> deskhost.plugin.v1.Caller
-	5, // 1: deskhost.plugin.v1.CallReply.progress:type_name -> deskhost.plugin.v1.Progress
-	6, // 2: deskhost.plugin.v1.CallReply.result:type_name -> deskhost.plugin.v1.Result
-	7, // 3: deskhost.plugin.v1.Result.content:type_name -> deskhost.plugin.v1.Content
-	8, // 4: deskhost.plugin.v1.Content.image:type_name -> deskhost.plugin.v1.Image
-	0, // 5: deskhost.plugin.v1.Plugin.Describe:input_type -> deskhost.plugin.v1.DescribeRequest
-	2, // 6: deskhost.plugin.v1.Plugin.Call:input_type -> deskhost.plugin.v1.CallRequest
-	1, // 7: deskhost.plugin.v1.Plugin.Describe:output_type -> deskhost.plugin.v1.DescribeReply
-	4, // 8: deskhost.plugin.v1.Plugin.Call:output_type -> deskhost.plugin.v1.CallReply
-	7, // [7:9] is the sub-list for method output_type
-	5, // [5:7] is the sub-list for method input_type
-	5, // [5:5] is the sub-list for extension type_name
-	5, // [5:5] is the sub-list for extension extendee
-	0, // [0:5] is the sub-list for field type_name
+	3,  // 0: deskhost.plugin.v1.CallRequest.caller:type_name -> deskhost.plugin.v1.Caller
+	10, // 1: deskhost.plugin.v1.CallRequest.answer:type_name -> deskhost.plugin.v1.Answer
+	5,  // 2: deskhost.plugin.v1.CallReply.progress:type_name -> deskhost.plugin.v1.Progress
+	6,  // 3: deskhost.plugin.v1.CallReply.result:type_name -> deskhost.plugin.v1.Result
+	9,  // 4: deskhost.plugin.v1.CallReply.call:type_name -> deskhost.plugin.v1.NestedCall
+	7,  // 5: deskhost.plugin.v1.Result.content:type_name -> deskhost.plugin.v1.Content
+	8,  // 6: deskhost.plugin.v1.Content.image:type_name -> deskhost.plugin.v1.Image
+	6,  // 7: deskhost.plugin.v1.Answer.result:type_name -> deskhost.plugin.v1.Result
+	0,  // 8: deskhost.plugin.v1.Plugin.Describe:input_type -> deskhost.plugin.v1.DescribeRequest
+	2,  // 9: deskhost.plugin.v1.Plugin.Call:input_type -> deskhost.plugin.v1.CallRequest
+	1,  // 10: deskhost.plugin.v1.Plugin.Describe:output_type -> deskhost.plugin.v1.DescribeReply
+	4,  // 11: deskhost.plugin.v1.Plugin.Call:output_type -> deskhost.plugin.v1.CallReply
+	10, // [10:12] is the sub-list for method output_type
+	8,  // [8:10] is the sub-list for method input_type
+	8,  // [8:8] is the sub-list for extension type_name
+	8,  // [8:8] is the sub-list for extension extendee
+	0,  // [0:8] is the sub-list for field type_name
 }
 
 func init() { file_deskhost_plugin_v1_plugin_proto_init() }
@@ -713,6 +901,8 @@ func file_deskhost_plugin_v1_plugin_proto_init() {
 	file_deskhost_plugin_v1_plugin_proto_msgTypes[4].OneofWrappers = []any{
 		(*CallReply_Progress)(nil),
 		(*CallReply_Result)(nil),
+		(*CallReply_Call)(nil),
+		(*CallReply_Cancel)(nil),
 	}
 	file_deskhost_plugin_v1_plugin_proto_msgTypes[7].OneofWrappers = []any{
 		(*Content_Text)(nil),
@@ -724,7 +914,7 @@ func file_deskhost_plugin_v1_plugin_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_deskhost_plugin_v1_plugin_proto_rawDesc), len(file_deskhost_plugin_v1_plugin_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   9,
+			NumMessages:   11,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -11,6 +11,7 @@ package wire
 
 import (
 	context "context"
+
 	grpc "google.golang.org/grpc"
 	codes "google.golang.org/grpc/codes"
 	status "google.golang.org/grpc/status"
@@ -35,6 +36,8 @@ type PluginClient interface {
 	Describe(ctx context.Context, in *DescribeRequest, opts ...grpc.CallOption) (*DescribeReply, error)
 	// Call runs one tool. The host sends one request, and half-closes the stream to cancel.
 	// The plugin sends any progress, then one result once the tool has really stopped.
+	// If the request has serves_calls, the plugin may send nested calls before its result,
+	// and the host sends one answer to each.
 	Call(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[CallRequest, CallReply], error)
 }
 
@@ -78,6 +81,8 @@ type PluginServer interface {
 	Describe(context.Context, *DescribeRequest) (*DescribeReply, error)
 	// Call runs one tool. The host sends one request, and half-closes the stream to cancel.
 	// The plugin sends any progress, then one result once the tool has really stopped.
+	// If the request has serves_calls, the plugin may send nested calls before its result,
+	// and the host sends one answer to each.
 	Call(grpc.BidiStreamingServer[CallRequest, CallReply]) error
 	mustEmbedUnimplementedPluginServer()
 }

@@ -22,6 +22,18 @@ const (
 	// MaxRequest and MaxReply bound one message, in bytes.
 	MaxRequest = 32 << 20
 	MaxReply   = 64 << 20
+
+	// MaxNested bounds the nested calls that one call has under way.
+	MaxNested = 64
+	// MaxDepth is how deep a host lets calls nest below a client's.
+	MaxDepth = 8
+
+	// CallerMeta and ConfigMeta are the members of a request's _meta in which
+	// a host tells an MCP server the caller and the config of its block.
+	CallerMeta = "deskhost/caller"
+	ConfigMeta = "deskhost/config"
+	// ConfigVariable holds that config in the environment of an MCP server on stdio.
+	ConfigVariable = "DESKHOST_PLUGIN_CONFIG"
 )
 
 // A fixed window takes a screenshot in one go, and turns off the pings by which gRPC would size it.

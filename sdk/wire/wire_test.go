@@ -27,12 +27,17 @@ CallRequest: bytes arguments = 2
 CallRequest: Caller caller = 3
 CallRequest: bool wants_progress = 4
 CallRequest: bytes meta = 5
+CallRequest: bool serves_calls = 6
+CallRequest: Answer answer = 7
 Caller: string session = 1
 Caller: string agent = 2
 Caller: string process = 3
 Caller: string root = 4
+Caller: string owner = 5
 CallReply.kind: Progress progress = 1
 CallReply.kind: Result result = 2
+CallReply.kind: NestedCall call = 3
+CallReply.kind: uint64 cancel = 4
 Progress: double done = 1
 Progress: double total = 2
 Progress: string message = 3
@@ -44,6 +49,11 @@ Content.kind: string text = 1
 Content.kind: Image image = 2
 Image: string mime = 1
 Image: bytes data = 2
+NestedCall: uint64 id = 1
+NestedCall: string tool = 2
+NestedCall: bytes arguments = 3
+Answer: uint64 id = 1
+Answer: Result result = 2
 `
 
 func describe() string {

@@ -121,7 +121,6 @@ func refuseOtherSources(b *block, source string) {
 		{[]string{"args"}, []string{"path"}},
 		{[]string{"env", "cwd"}, []string{"builtin", "path", "command"}},
 		{[]string{"sha256"}, []string{"path", "command"}},
-		{[]string{"config"}, []string{"builtin", "path"}},
 		{[]string{"headers"}, []string{"url"}},
 	} {
 		if !slices.Contains(group.sources, source) && !slices.Contains(b.refused, group.settings[0]) {

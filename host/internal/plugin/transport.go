@@ -19,6 +19,7 @@ import (
 	"github.com/deskhost/deskhost/host/internal/plugin/native"
 	"github.com/deskhost/deskhost/host/internal/process"
 	"github.com/deskhost/deskhost/host/internal/tool"
+	"github.com/deskhost/deskhost/sdk/wire"
 )
 
 // Conn is the connection to one instance.
@@ -94,6 +95,9 @@ func dialStdio(ctx context.Context, l Launch) (Conn, error) {
 	if err := configure(&cmd, c); err != nil {
 		return nil, err
 	}
+	if c.Config != "" {
+		cmd.Env = append(cmd.Env, wire.ConfigVariable+"="+c.Config)
+	}
 	return mount.Stdio(ctx, l.Place, cmd, l.mountOptions())
 }
 
@@ -113,7 +117,7 @@ func startNative(ctx context.Context, l Launch, cmd process.Command) (Conn, erro
 }
 
 func (l Launch) mountOptions() mount.Options {
-	return mount.Options{Log: l.Log, Stderr: l.Stderr, OnToolsChanged: l.OnToolsChanged}
+	return mount.Options{Log: l.Log, Config: []byte(l.Config.Config), Stderr: l.Stderr, OnToolsChanged: l.OnToolsChanged}
 }
 
 // configure gives a command the declared directory and environment, and checks its program against the pin.

@@ -119,11 +119,7 @@ func (w *Work) command(ctx context.Context, command Command, report func(tool.Pr
 	out := CommandResult{Status: StatusSuccess, CallID: command.CallID}
 	var result *tool.Result
 	namespace := ""
-	own := w.router.hostNames[command.Name]
-	// The host's tools have no type, so a command that gives one means a plugin's tool if there is one.
-	if own != nil && (!own.InBatch || command.Type != "") && w.offers(command) {
-		own = nil
-	}
+	own := w.hostTool(command)
 	c := newCall(w.caller, Request{Name: command.Name, Arguments: command.Parameters, Progress: report}, own)
 	c.work, c.only = w, command.Type
 	switch {
@@ -161,6 +157,16 @@ func (w *Work) command(ctx context.Context, command Command, report func(tool.Pr
 		out.Result = text
 	}
 	return out
+}
+
+// hostTool returns the host's own tool that a command means, or nil.
+func (w *Work) hostTool(command Command) *hostTool {
+	own := w.router.hostNames[command.Name]
+	// The host's tools have no type, so a command that gives one means a plugin's tool if there is one.
+	if own != nil && (!own.InBatch || command.Type != "") && w.offers(command) {
+		return nil
+	}
+	return own
 }
 
 // offers reports whether a plugin of the toolset has the command's tool.

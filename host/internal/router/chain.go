@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/deskhost/deskhost/host/internal/plugin"
@@ -36,6 +37,7 @@ type call struct {
 	only     tool.Type // limits the search for the tool, if it is set
 	host     *hostTool // set if the tool is one of the host's own
 	progress *reporter
+	nesting  nesting
 	// work holds the session and the toolset. A call that comes with neither work nor session gets its own.
 	work *Work
 	// session is given without work by a call that only looks in: it takes no desktop, and is no activity.
@@ -53,6 +55,7 @@ type call struct {
 	place      process.Place
 	stopped    <-chan struct{} // set if the plugin may still be at work on the cancelled call
 	failedPart bool            // of a tool of the host's, whose result is no error
+	delegated  atomic.Bool     // a call that the plugin made may have changed something
 
 	held []func() // what is let go of when the call ends, last to first
 }
@@ -107,7 +110,7 @@ func (r *Router) deliver(ctx context.Context, c *call) (*tool.Result, error) {
 			return nil, err
 		}
 		result, err := r.send(placed, c)
-		if !errors.Is(err, session.ErrTakenOver) || ctx.Err() != nil || c.plugin.Config.Type != tool.DataCollection {
+		if !errors.Is(err, session.ErrTakenOver) || ctx.Err() != nil || c.mayHaveActed() {
 			return result, err
 		}
 	}
@@ -143,9 +146,11 @@ func (r *Router) send(ctx context.Context, c *call) (*tool.Result, error) {
 		ctx, cancel = context.WithTimeoutCause(ctx, timeout, plugin.TimeoutError{After: timeout})
 		defer cancel()
 	}
+	nested := c.nestedCalls()
+	defer nested.end()
 	return slot.Call(ctx, tool.Call{
-		Name: c.tool, Arguments: c.arguments, Meta: c.request.Meta, Progress: c.progress.forPlugin(),
+		Name: c.tool, Arguments: c.arguments, Meta: c.request.Meta, Progress: c.progress.forPlugin(), Nested: nested.run,
 		Lingers: func(stopped <-chan struct{}) { c.stopped = stopped },
-		Origin:  tool.Origin{Session: c.session.ID.Name, Agent: c.key.Agent, Process: c.key.Process, Root: c.key.Root},
+		Origin:  tool.Origin{Owner: c.session.ID.Owner, Session: c.session.ID.Name, Agent: c.key.Agent, Process: c.key.Process, Root: c.key.Root},
 	})
 }

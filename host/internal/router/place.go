@@ -25,7 +25,7 @@ func (r *Router) place(ctx context.Context, c *call) (_ context.Context, err err
 	}
 	yieldsToPerson := c.onDesktop() && c.purpose != forPerson
 
-	if c.purpose == forCaller {
+	if c.purpose == forCaller && c.nesting.depth == 0 { // a nested call runs on its parent's worker
 		// Before the worker, so that every call that waits for a person is told why.
 		if yieldsToPerson {
 			if err := c.session.AwaitHandBack(ctx, patience, c.progress.waiting); err != nil {

@@ -34,7 +34,8 @@ const UnknownTool = "unknown"
 // Event is the start or the end of a call. A refused call has only an end.
 type Event struct {
 	Call    uint64 // the same at a call's start and at its end
-	Parent  uint64 // the batch or the task that made the call, or 0
+	Parent  uint64 // the batch, task or plugin's call that made the call, or 0
+	Nested  bool   // Parent is a call of a plugin, which made this one
 	Session session.ID
 	Caller  Caller // with its toolset filled in, once that is known
 
@@ -77,7 +78,7 @@ func parentOf(ctx context.Context) uint64 {
 
 func (c *call) event(ctx context.Context, outcome Outcome) Event {
 	e := Event{
-		Call: lastCall.Add(1), Parent: parentOf(ctx), Session: c.caller.SessionID(), Caller: c.caller,
+		Call: lastCall.Add(1), Parent: parentOf(ctx), Nested: c.nesting.depth > 0, Session: c.caller.SessionID(), Caller: c.caller,
 		// The name that the caller sent could be anything, and must not reach a log or a metric.
 		Tool:   cmp.Or(c.name, UnknownTool),
 		Traits: c.traits, OnDesktop: c.onDesktop(), Arguments: c.arguments, Started: time.Now(), Outcome: outcome,

@@ -215,7 +215,13 @@ type job struct {
 	Takes    time.Duration
 	Stubborn bool
 	Crash    bool
-	Image    int // bytes
+	Image    int      // bytes
+	Calls    []nested // made one after another, before the rest; the last one's result is returned
+}
+
+type nested struct {
+	Tool string
+	Job  job
 }
 
 // where is its result.
@@ -233,6 +239,12 @@ func (c *fakeConn) Call(ctx context.Context, abandon <-chan struct{}, call tool.
 	}
 	if j.Crash {
 		c.die(errors.New("exit status 3"))
+	}
+	for i, n := range j.Calls {
+		arguments, _ := json.Marshal(n.Job)
+		if result := call.Nested(ctx, n.Tool, arguments); result.IsError || i == len(j.Calls)-1 {
+			return result, nil
+		}
 	}
 	cancelled := ctx.Done()
 	if j.Stubborn {

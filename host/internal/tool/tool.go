@@ -29,7 +29,11 @@ func (k Key) String() string { return string(k.Type) + "::" + k.Name }
 
 // Origin tells a plugin on whose behalf a call runs.
 type Origin struct {
-	Session, Agent, Process, Root string
+	Owner   string `json:"owner"`
+	Session string `json:"session"`
+	Agent   string `json:"agent"`
+	Process string `json:"process"`
+	Root    string `json:"root"`
 }
 
 // Progress is one progress report. Total is 0 when it is unknown.
@@ -48,6 +52,8 @@ type Call struct {
 	// Lingers, if set, is called before a cancelled call returns while the plugin may still be at
 	// work on it. The channel is closed once the plugin has stopped, or has been given up.
 	Lingers func(stopped <-chan struct{})
+	// Nested runs another tool for the plugin, as the same caller. It is nil if this call may make none.
+	Nested func(ctx context.Context, name string, arguments json.RawMessage) *Result
 }
 
 // Conn is a live connection to one tool server.

@@ -4,6 +4,7 @@ package mount
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -44,6 +45,8 @@ func (notRun) Is(target error) bool { return target == tool.ErrNotRun }
 // Options are the optional parts of a connection.
 type Options struct {
 	Log hclog.Logger
+	// Config is the config attribute of the server's block, a JSON object. Each call carries it.
+	Config json.RawMessage
 	// Stderr gets a stdio server's standard error, all of it before Done is closed for a crash.
 	Stderr io.Writer
 	// OnToolsChanged is called, one call at a time, when the list of tools may have changed. It may call Tools.
@@ -65,6 +68,7 @@ type link interface {
 // Conn is a connection to a mounted server. It is safe for concurrent use.
 type Conn struct {
 	log     hclog.Logger
+	config  json.RawMessage
 	proc    process.Process // nil for an HTTP server
 	life    context.Context // ends with the connection; its cause is Err
 	end     context.CancelCauseFunc
@@ -88,7 +92,7 @@ var _ tool.Conn = (*Conn)(nil)
 
 func newConn(o Options) *Conn {
 	c := &Conn{
-		log: o.Log, changed: make(chan struct{}, 1), dialing: make(chan struct{}, 1),
+		log: o.Log, config: o.Config, changed: make(chan struct{}, 1), dialing: make(chan struct{}, 1),
 		hide: func(s string) string { return s }, listeners: map[int64]chan<- tool.Progress{},
 	}
 	if c.log == nil {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/deskhost/deskhost/host/internal/mcpwire"
 	"github.com/deskhost/deskhost/host/internal/tool"
+	"github.com/deskhost/deskhost/sdk/wire"
 )
 
 const (
@@ -101,6 +102,14 @@ func (c *Conn) Call(ctx context.Context, abandon <-chan struct{}, call tool.Call
 	}
 	meta, _ := mcpwire.ParseObject(call.Meta)
 	meta = mcpwire.Split(mcpwire.ForwardedMeta(meta))
+	// Whatever a client has put there is not the host's word.
+	meta.Remove(wire.ConfigMeta, wire.CallerMeta)
+	if call.Origin != (tool.Origin{}) {
+		meta.Set(wire.CallerMeta, mcpwire.Encode(call.Origin))
+	}
+	if len(c.config) > 0 {
+		meta.Set(wire.ConfigMeta, mcpwire.OneLine(c.config))
+	}
 	if call.Progress != nil {
 		token, finish := c.listen(call.Progress)
 		defer finish()

@@ -84,6 +84,7 @@ func (c *Conn) Call(ctx context.Context, abandon <-chan struct{}, call tool.Call
 		return nil, err
 	}
 	request := &wire.CallRequest{Tool: call.Name, Arguments: call.Arguments, Meta: call.Meta, Caller: &wire.Caller{
+		Owner:   validText(call.Origin.Owner),
 		Session: validText(call.Origin.Session),
 		Agent:   validText(call.Origin.Agent),
 		Process: validText(call.Origin.Process),
@@ -95,7 +96,7 @@ func (c *Conn) Call(ctx context.Context, abandon <-chan struct{}, call tool.Call
 			call.Progress(tool.Progress{Progress: finite(p.GetDone()), Total: finite(p.GetTotal()), Message: clip(p.GetMessage())})
 		}
 	}
-	reply, err := wire.Invoke(ctx, abandon, c.service, request, progress)
+	reply, err := wire.InvokeServing(ctx, abandon, c.service, request, progress, serveNested(call))
 	switch {
 	case ctx.Err() != nil && status.Code(err) == codes.Canceled && isClosed(abandon):
 		return nil, tool.ErrAbandoned
