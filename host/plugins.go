@@ -12,14 +12,17 @@ import (
 )
 
 func pluginCommand() *cobra.Command {
-	return group("plugin", "Write plugins", &cobra.Command{
+	var language string
+	create := &cobra.Command{
 		Use:   "new NAME",
 		Short: "Create a working plugin project, with a test",
 		Args:  arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return scaffold.New(args[0], filepath.Base(args[0]), cmd.OutOrStdout())
+			return scaffold.New(args[0], filepath.Base(args[0]), language, cmd.OutOrStdout())
 		},
-	}, &cobra.Command{
+	}
+	create.Flags().StringVar(&language, "language", "go", "go, or python or typescript on the official MCP SDK")
+	return group("plugin", "Write plugins", create, &cobra.Command{
 		Use:    "serve NAME",
 		Short:  "Run a bundled plugin; this is how the host starts one",
 		Hidden: true,

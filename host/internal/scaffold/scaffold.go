@@ -1,4 +1,4 @@
-// Package scaffold writes a new plugin project, which builds with no copy of this module but the one that it is given.
+// Package scaffold writes a new plugin project. One in Go builds with no copy of this module but the one that it is given.
 package scaffold
 
 import (
@@ -11,7 +11,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"runtime"
 	"strings"
 	"text/template"
 
@@ -26,45 +25,45 @@ const namePattern = `^[A-Za-z][A-Za-z0-9_-]{0,31}$`
 
 // project is what the templates see.
 type project struct {
-	Name, Tool, Binary, Version, SDKDir string
-	Go, Requirements                    string
+	Name, Tool, Version              string
+	Binary, SDKDir, Go, Requirements string // of a project in Go
+	Python                           string // the interpreter of one in Python
 }
 
 // New writes the project of the plugin name into dir, which must be missing or empty, and prints the next steps to out.
-func New(dir, name string, out io.Writer) error {
+func New(dir, name, languageName string, out io.Writer) error {
 	if !regexp.MustCompile(namePattern).MatchString(name) {
 		return fmt.Errorf("%.80q cannot name a plugin: use a letter, then up to 31 letters, digits, underscores or hyphens", name)
 	}
-	p := project{Name: name, Tool: name + "_greet", Binary: "bin/" + name, Version: version.Number, SDKDir: "third_party/deskhost"}
-	if runtime.GOOS == "windows" {
-		p.Binary += ".exe"
-	}
-	files, err := sdkFiles(&p)
+	p := project{Name: name, Tool: name + "_greet", Version: version.Number}
+	l, err := prepare(languageName, &p)
 	if err != nil {
 		return err
 	}
-	if err := render(p, files); err != nil {
+	if err := render("project/"+languageName, p, l.files); err != nil {
 		return err
 	}
-	if err := write(dir, files); err != nil {
+	if err := write(dir, l.files); err != nil {
 		return err
 	}
-	return printSteps(out, dir, p)
+	return printSteps(out, dir, p, l)
 }
 
-func render(p project, files map[string][]byte) error {
-	all, err := template.ParseFS(templates, "project/*.tmpl")
-	if err != nil {
-		return err
-	}
-	for _, t := range all.Templates() {
-		var text bytes.Buffer
-		if err := t.Execute(&text, p); err != nil {
+// render adds a file for each template below root.
+func render(root string, p project, files map[string][]byte) error {
+	return fs.WalkDir(templates, root, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
 			return err
 		}
-		files[strings.TrimSuffix(t.Name(), ".tmpl")] = text.Bytes()
-	}
-	return nil
+		t, err := template.ParseFS(templates, path)
+		if err != nil {
+			return err
+		}
+		var text bytes.Buffer
+		err = t.Execute(&text, p)
+		files[strings.TrimSuffix(strings.TrimPrefix(path, root+"/"), ".tmpl")] = text.Bytes()
+		return err
+	})
 }
 
 func write(dir string, files map[string][]byte) error {

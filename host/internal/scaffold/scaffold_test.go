@@ -22,7 +22,7 @@ import (
 func TestProjectWorksByItsPrintedSteps(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "Zoë's plugins", "my-tools")
 	var printed strings.Builder
-	if err := New(dir, "my-tools", &printed); err != nil {
+	if err := New(dir, "my-tools", "go", &printed); err != nil {
 		t.Fatal(err)
 	}
 	// The steps that need a running host are followed in e2e/sdk.
@@ -85,12 +85,15 @@ func TestBadNameOrOccupiedDirectoryWritesNothing(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, name := range []string{"", "../up", "a b", `a"b`, "-x", "9", "é", "a\n", strings.Repeat("a", 33)} {
-		if err := New(filepath.Join(base, "new"), name, io.Discard); err == nil || !strings.Contains(err.Error(), "cannot name a plugin") {
+		if err := New(filepath.Join(base, "new"), name, "go", io.Discard); err == nil || !strings.Contains(err.Error(), "cannot name a plugin") {
 			t.Errorf("%q: %v", name, err)
 		}
 	}
+	if err := New(filepath.Join(base, "new"), "fine", "cobol", io.Discard); err == nil || !strings.Contains(err.Error(), "unknown language") {
+		t.Errorf("cobol: %v", err)
+	}
 	for _, dir := range []string{base, notes} {
-		if err := New(dir, "fine", io.Discard); err == nil {
+		if err := New(dir, "fine", "go", io.Discard); err == nil {
 			t.Errorf("wrote into %s", dir)
 		}
 	}

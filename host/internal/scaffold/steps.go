@@ -10,18 +10,17 @@ import (
 	"strings"
 )
 
-func printSteps(out io.Writer, dir string, p project) error {
+func printSteps(out io.Writer, dir string, p project, l language) error {
 	_, err := fmt.Fprintf(out, `Created the plugin %[1]s. Test it, build it and add it to a running host:
 
   cd %[2]s
-  go test .
-  go build -o %[3]s .
+  %[3]s
   %[4]s admin plugin add plugin.hcl
   %[4]s call %[5]s '{"name": "World"}'
 
-Its tools are in main.go. After a change, build again and add it with --replace.
+Its tools are in %[6]s. After a change, %[7]sadd it with --replace.
 If the host has several agents, say which gets the plugin with --to AGENT.
-`, p.Name, quote(dir), p.Binary, quote(hostCommand()), p.Tool)
+`, p.Name, quote(dir), strings.Join(l.steps, "\n  "), quote(hostCommand()), p.Tool, l.source, l.change)
 	return err
 }
 
