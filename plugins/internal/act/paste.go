@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"time"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/deskhost/deskhost/plugins/internal/desk"
 )
@@ -31,8 +33,25 @@ type PasteRequest struct {
 	Keep func(desk.Loan)
 }
 
+// replaceSelection types the first character of the text, and returns the rest, where the paste
+// would leave the selected text standing: in a window that only may be a terminal.
+func replaceSelection(ctx context.Context, b *desk.Backend, r PasteRequest) (rest string, err error) {
+	first, size := utf8.DecodeRuneInString(r.Text)
+	if !r.Terminal || size == 0 || unicode.IsControl(first) || !b.Clipboard.HasSelection(r.Window) {
+		return r.Text, nil
+	}
+	_, err = b.Input.Press(ctx, []desk.Chord{{desk.KeyForRune(first)}})
+	return r.Text[size:], err
+}
+
 // Paste enters text by way of the clipboard, and then puts the clipboard back. It needs the input lock.
 func Paste(ctx context.Context, b *desk.Backend, r PasteRequest) (err error) {
+	if err := b.Input.CheckFocus(ctx, r.Window); err != nil {
+		return fmt.Errorf("nothing was pasted: %w", err)
+	}
+	if r.Text, err = replaceSelection(ctx, b, r); err != nil || r.Text == "" {
+		return err
+	}
 	loan, err := b.Clipboard.Lend(ctx, r.Text, r.Window, r.Terminal)
 	if err != nil {
 		return err
@@ -52,7 +71,7 @@ func Paste(ctx context.Context, b *desk.Backend, r PasteRequest) (err error) {
 	defer cancel()
 	if err := loan.AwaitFetched(limited); err != nil {
 		if ctx.Err() == nil && limited.Err() != nil {
-			return fmt.Errorf("window %s %w within %s; it is stalled or takes no paste", r.Window, ErrNotPasted, limit)
+			return fmt.Errorf("window %s %w within %s; it takes no paste, or is stalled and will get the text when it goes on", r.Window, ErrNotPasted, limit)
 		}
 		return err
 	}

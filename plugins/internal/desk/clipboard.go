@@ -15,6 +15,8 @@ type Clipboard interface {
 	SetText(ctx context.Context, text string) error
 	// Stamp returns a value that is different after each copy, also of the same text.
 	Stamp(ctx context.Context) (string, error)
+	// HasSelection reports whether w's application has text selected that a loan to a terminal would unselect.
+	HasSelection(w Window) bool
 	// Lend saves what the clipboard holds, and puts text where the window's paste key will find it.
 	// Terminals have conventions of their own. Use it through act.Paste.
 	Lend(ctx context.Context, text string, to Window, terminal bool) (Loan, error)
@@ -28,5 +30,6 @@ type Loan interface {
 	// waits for as long as that usually takes.
 	AwaitFetched(ctx context.Context) error
 	// Restore puts back what the clipboard held, unless something newer has been copied.
+	// A window that was too slow to fetch the text still gets that when it comes to the paste key, and nothing else.
 	Restore(ctx context.Context) error
 }

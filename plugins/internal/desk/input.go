@@ -2,6 +2,7 @@ package desk
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"image"
 	"time"
@@ -14,18 +15,22 @@ const (
 	BriefWait = 2 * time.Second
 )
 
+// ErrFocusMoved is wrapped by the error that stops keys which would reach another window. The error names that window.
+var ErrFocusMoved = errors.New("the keyboard has gone")
+
 // Input is a desktop's keyboard and pointer. Every method but Lock and Clicks needs the lock.
 // A method returns once the desktop has taken its events, which an application may read later.
 // Keys never overtake a click.
 type Input interface {
 	// Lock waits for the sole right to send input, among all callers and processes.
+	// It releases what a process that died has left down.
 	Lock(ctx context.Context) (unlock func(), err error)
 	// Flush returns once earlier input has been passed to the applications, and a change of
 	// focus that it caused has been announced.
 	Flush(ctx context.Context) error
 	// CatchUp is Flush, and then gives the active application up to BriefWait to read the input.
 	CatchUp(ctx context.Context) error
-	// ReleaseAll releases the keys and buttons that KeyDown and ButtonDown have left down.
+	// ReleaseAll releases the keys and buttons that are down, whichever process pressed them.
 	ReleaseAll() error
 	// Clicks returns the log of all clicks on the desktop, whoever made them. It begins at the first call.
 	Clicks() *ClickLog
@@ -56,9 +61,17 @@ type Keyboard interface {
 	OnLayout(text string) (bool, error)
 	// Type types text that NormalizeText has passed, and returns how many characters were sent.
 	// It keeps pace with into, the window that has the keyboard, but does not wait for it to read the last keys.
+	// Before each space, tab and line break, which could press a dialog's button, it does CheckFocus,
+	// and stops with ErrFocusMoved. With the zero Window it checks nothing.
 	Type(ctx context.Context, into Window, text string) (sent int, err error)
+	// TypeAhead is Type without the wait before spaces.
+	TypeAhead(ctx context.Context, into Window, text string) (sent int, err error)
+	// CheckFocus lets w read its input, and fails with ErrFocusMoved if keys would then go elsewhere.
+	CheckFocus(ctx context.Context, w Window) error
 	// Press presses and releases each chord, in whichever window has the keyboard.
 	Press(ctx context.Context, chords []Chord) (sent int, err error)
+	// PressFor holds a chord down for a time. It is released on a cancel too.
+	PressFor(ctx context.Context, chord Chord, d time.Duration) error
 	// Hold keeps modifiers down until the pointer input that do sends has arrived.
 	Hold(ctx context.Context, modifiers Chord, do func() error) error
 	// KeyDown and KeyUp relay a person's own keyboard. Only modifiers stay down, so that a

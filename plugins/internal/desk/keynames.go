@@ -29,7 +29,7 @@ func ParseKeys(keys string) ([]Chord, error) {
 		chord := make(Chord, 0, len(parts))
 		for _, part := range parts {
 			if part == "" {
-				return nil, fmt.Errorf(`%q lacks a key beside a "+"; write it like "ctrl+s", and the plus key as "plus"`, word)
+				return nil, fmt.Errorf(`%.40q lacks a key beside a "+"; write it like "ctrl+s", and the plus key as "plus"`, word)
 			}
 			// "ctrl+A" is how shortcuts are printed; it does not ask for Shift.
 			if len(parts) > 1 && utf8.RuneCountInString(part) == 1 {
@@ -91,7 +91,7 @@ func ParseModifiers(names []string) (Chord, error) {
 		for part := range strings.FieldsFuncSeq(name, func(r rune) bool { return r == '+' || r == ',' || r == ' ' }) {
 			sym, ok := namedKey(foldKeyName(part))
 			if !ok || !sym.IsModifier() {
-				return nil, fmt.Errorf("%q is not a modifier; use ctrl, shift, alt or super", part)
+				return nil, fmt.Errorf("%.40q is not a modifier; use ctrl, shift, alt or super", part)
 			}
 			chord = append(chord, sym)
 		}

@@ -30,7 +30,7 @@ type Windows interface {
 	// Active returns the window that the window manager has given the focus, if there is one.
 	Active() (w Window, ok bool, err error)
 	// KeyWindow returns the window that keys go to. That is the active one, except where
-	// the keyboard follows the pointer.
+	// the keyboard follows the pointer, or another window has grabbed it.
 	KeyWindow() (w Window, ok bool, err error)
 	// At returns the window or popup that a click at p would reach.
 	At(p image.Point) (w Window, ok bool, err error)

@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -41,7 +42,7 @@ func start(argv []string) (*process, error) {
 	if err := p.cmd.Start(); err != nil {
 		log.Close()
 		if !errors.Is(err, exec.ErrNotFound) && !errors.Is(err, os.ErrNotExist) {
-			return nil, err
+			return nil, fmt.Errorf("the program %.80q could not be started: %w", argv[0], cmp.Or(errors.Unwrap(err), err))
 		}
 		if strings.Contains(argv[0], " ") {
 			return nil, fmt.Errorf("there is no program %.80q; command is a list, with the program and each argument as items of their own", argv[0])

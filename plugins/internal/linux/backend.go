@@ -14,11 +14,12 @@ func New() *desk.Backend {
 	display := new(x11.Display)
 	screen, windows := capture.New(display), windows{display}
 	elements := tree.New(windows)
+	selections := newSelections(display)
 	return &desk.Backend{
 		Screen:    screen,
-		Input:     &input{display: display, windows: windows},
+		Input:     &input{display: display, windows: windows, clipboard: selections.clipboard},
 		Windows:   windows,
-		Clipboard: newSelections(display),
+		Clipboard: selections,
 		Launcher:  launch.New(windows),
 		Tree:      elements,
 		Close: func() {

@@ -7,6 +7,10 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/jezek/xgb/xproto"
+
+	"github.com/deskhost/deskhost/plugins/internal/linux/clipboard"
+
 	"github.com/deskhost/deskhost/plugins/internal/desk"
 	"github.com/deskhost/deskhost/plugins/internal/linux/inputlock"
 	"github.com/deskhost/deskhost/plugins/internal/linux/keyboard"
@@ -19,8 +23,9 @@ const maxQueuedClicks = 64
 
 // input is desk.Input.
 type input struct {
-	display *x11.Display
-	windows windows
+	display   *x11.Display
+	windows   windows
+	clipboard *clipboard.Board
 
 	live     atomic.Pointer[devices] // of the latest connection
 	*devices                         // of whoever holds the lock; guarded by holding
@@ -37,7 +42,9 @@ type devices struct {
 	keys    *keyboard.Keyboard
 	pointer *pointer.Pointer
 
-	queuedClicks int // presses that the window manager may not have passed on yet
+	recovered    bool          // from the death of an earlier process
+	holder       xproto.Window // 0 until something is held; see noteHeld
+	queuedClicks int           // presses that the window manager may not have passed on yet
 }
 
 func (in *input) connect() (*devices, error) {
@@ -72,6 +79,11 @@ func (in *input) Lock(ctx context.Context) (unlock func(), err error) {
 	}
 	in.holding.Lock()
 	in.devices = d
+	if !d.recovered {
+		d.recovered = true
+		in.releaseLeftovers()
+		in.clipboard.Adopt(ctx)
+	}
 	return func() {
 		in.holding.Unlock()
 		release()
@@ -138,6 +150,7 @@ func (in *input) Click(at image.Point, b desk.Button, count int) error {
 
 func (in *input) ButtonDown(b desk.Button) error {
 	in.queuedClicks++
+	in.noteHeld(nil)
 	return in.conn.Explain(in.pointer.Down(b))
 }
 
@@ -148,5 +161,7 @@ func (in *input) Wheel(at image.Point, dx, dy int) error {
 }
 
 func (in *input) Drag(ctx context.Context, from, to image.Point, wait func(context.Context, desk.DragStage) error) error {
+	in.noteHeld(&from)
+	defer in.noteHeld(nil)
 	return in.conn.Explain(in.pointer.Drag(ctx, from, to, wait))
 }

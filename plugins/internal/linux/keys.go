@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/deskhost/deskhost/plugins/internal/desk"
 	"github.com/deskhost/deskhost/plugins/internal/linux/keyboard"
@@ -12,14 +13,6 @@ import (
 func (in *input) OnLayout(text string) (bool, error) {
 	layout, err := in.keys.Layout()
 	return err == nil && layout.Types(text), in.conn.Explain(err)
-}
-
-func (in *input) Type(ctx context.Context, into desk.Window, text string) (int, error) {
-	if err := in.flushClicks(ctx); err != nil {
-		return 0, err
-	}
-	sent, err := in.keys.Type(ctx, text, in.barrier(into))
-	return sent, in.conn.Explain(err)
 }
 
 func (in *input) Press(ctx context.Context, chords []desk.Chord) (int, error) {
@@ -35,6 +28,18 @@ func (in *input) Press(ctx context.Context, chords []desk.Chord) (int, error) {
 		sent, err = in.pressOffLayout(ctx, chords)
 	}
 	return sent, in.conn.Explain(err)
+}
+
+func (in *input) PressFor(ctx context.Context, chord desk.Chord, d time.Duration) error {
+	if err := in.flushClicks(ctx); err != nil {
+		return err
+	}
+	w, _, err := in.conn.KeyWindow()
+	if err != nil {
+		return err
+	}
+	in.noteHeld(nil)
+	return in.conn.Explain(in.keys.PressFor(ctx, chord, d, in.barrier(w)))
 }
 
 // pressOffLayout serves a window that answers no ping, as for ctrl+c in xterm under a
@@ -76,6 +81,7 @@ func (in *input) Hold(ctx context.Context, modifiers desk.Chord, do func() error
 	if len(modifiers) == 0 {
 		return do()
 	}
+	in.noteHeld(nil)
 	return in.conn.Explain(in.keys.Hold(modifiers, func() error {
 		if err := do(); err != nil {
 			return err
@@ -87,6 +93,9 @@ func (in *input) Hold(ctx context.Context, modifiers desk.Chord, do func() error
 func (in *input) KeyDown(ctx context.Context, k desk.Key) error {
 	if err := in.flushClicks(ctx); err != nil {
 		return err
+	}
+	if k.IsModifier() {
+		in.noteHeld(nil)
 	}
 	return in.conn.Explain(in.keys.Down(k))
 }

@@ -26,6 +26,8 @@ func (s selections) SetText(ctx context.Context, text string) error {
 	return err
 }
 
+func (s selections) HasSelection(w desk.Window) bool { return s.primary.IsOwnedBy(w.ID) }
+
 func (s selections) Lend(ctx context.Context, text string, to desk.Window, terminal bool) (desk.Loan, error) {
 	boards := []*clipboard.Board{s.clipboard}
 	if terminal {
@@ -43,8 +45,9 @@ func (s selections) Lend(ctx context.Context, text string, to desk.Window, termi
 
 // A loan is one text on one or both selections.
 type loan struct {
-	to   desk.Window
-	lent []lentBoard
+	to               desk.Window
+	lent             []lentBoard
+	awaited, fetched bool
 }
 
 type lentBoard struct {
@@ -58,7 +61,7 @@ func (l *loan) add(ctx context.Context, board *clipboard.Board, text string) err
 	if err != nil {
 		return fmt.Errorf("%w: %w", desk.ErrClipboardUnsaved, err)
 	}
-	offer, err := board.SetText(ctx, text)
+	offer, err := board.Lend(ctx, text, saved)
 	if err == nil {
 		l.lent = append(l.lent, lentBoard{board, saved, offer})
 	}
@@ -75,11 +78,16 @@ func (l *loan) AwaitFetched(ctx context.Context) error {
 	for _, lent := range l.lent {
 		go func() { fetched <- lent.offer.WaitFetched(ctx, l.to.ID) }()
 	}
-	return <-fetched
+	err := <-fetched
+	l.awaited, l.fetched = true, err == nil
+	return err
 }
 
 func (l *loan) Restore(ctx context.Context) (err error) {
 	for _, lent := range l.lent {
+		if l.awaited && !l.fetched {
+			lent.offer.KeepFor(l.to)
+		}
 		err = errors.Join(err, lent.board.Restore(ctx, lent.saved))
 	}
 	return err

@@ -2,7 +2,8 @@
 // that it held.
 //
 // X stores no clipboard: the program that copied keeps the data and hands it to
-// each one that pastes. So what is set here lasts as long as the connection.
+// each one that pastes. So what is set here is served for as long as the
+// connection lasts, and then by the next process that calls Adopt.
 package clipboard
 
 import (
@@ -15,6 +16,7 @@ import (
 	"github.com/jezek/xgb/xproto"
 	"golang.org/x/text/encoding/charmap"
 
+	"github.com/deskhost/deskhost/plugins/internal/desk"
 	"github.com/deskhost/deskhost/plugins/internal/linux/x11"
 )
 
@@ -43,6 +45,8 @@ type Board struct {
 
 	busy  chan struct{} // held while the selection is being taken or given up
 	offer *Offer        // the last one made; guarded by busy
+
+	overdue overdue
 }
 
 // New returns a Board that has not yet connected.
@@ -59,6 +63,7 @@ type content struct {
 
 // Text returns the selection's text, which is empty if nothing has been copied.
 func (b *Board) Text(ctx context.Context) (string, error) {
+	b.Adopt(ctx)
 	r, err := b.newReader()
 	if r == nil {
 		return "", err
@@ -112,6 +117,15 @@ func (b *Board) Stamp(ctx context.Context) (string, error) {
 
 // SetText takes the selection, and serves text until another program takes it.
 func (b *Board) SetText(ctx context.Context, text string) (*Offer, error) {
+	return b.setText(ctx, text, nil)
+}
+
+// Lend is SetText for a text that is to give way to saved again. It is saved that outlives the process.
+func (b *Board) Lend(ctx context.Context, text string, saved *Saved) (*Offer, error) {
+	return b.setText(ctx, text, saved)
+}
+
+func (b *Board) setText(ctx context.Context, text string, replaced *Saved) (*Offer, error) {
 	if len(text) > MaxBytes {
 		return nil, ErrTooLarge
 	}
@@ -138,7 +152,11 @@ func (b *Board) SetText(ctx context.Context, text string) (*Offer, error) {
 		return nil, err
 	}
 	defer func() { <-b.busy }()
-	return b.own(ctx, c, contents)
+	lasting := contents
+	if replaced != nil {
+		lasting = replaced.contents
+	}
+	return b.own(ctx, c, contents, lasting)
 }
 
 // Saved is what a selection held, in every form that its owner gave.
@@ -177,6 +195,10 @@ func (b *Board) Restore(ctx context.Context, saved *Saved) error {
 	if owner, err := ownerOf(c, b.selection); err != nil || owner != b.offer.window {
 		return err
 	}
+	if len(saved.contents) == 0 && b.overdue.any() {
+		_, err := b.own(ctx, c, emptyText(c), nil) // someone has to be there to answer
+		return err
+	}
 	if len(saved.contents) == 0 {
 		xproto.SetSelectionOwner(c.X, xproto.WindowNone, c.Atom(string(b.selection)), b.offer.since)
 		b.offer.withdraw()
@@ -186,8 +208,12 @@ func (b *Board) Restore(ctx context.Context, saved *Saved) error {
 	if saved.conn != c {
 		return x11.ErrDisconnected // its atoms may be another server's
 	}
-	_, err := b.own(ctx, c, saved.contents)
+	_, err := b.own(ctx, c, saved.contents, saved.contents)
 	return err
+}
+
+func emptyText(c *x11.Conn) map[xproto.Atom]content {
+	return map[xproto.Atom]content{c.Atom("UTF8_STRING"): {kind: c.Atom("UTF8_STRING"), format: 8}}
 }
 
 func (b *Board) lock(ctx context.Context) error {
@@ -199,9 +225,9 @@ func (b *Board) lock(ctx context.Context) error {
 	}
 }
 
-// own needs the lock.
-func (b *Board) own(ctx context.Context, c *x11.Conn, contents map[xproto.Atom]content) (*Offer, error) {
-	offer, err := newOffer(ctx, c, b.selection, contents)
+// own takes the selection for contents, and stores lasting for Adopt. It needs the lock.
+func (b *Board) own(ctx context.Context, c *x11.Conn, contents, lasting map[xproto.Atom]content) (*Offer, error) {
+	offer, err := b.newOffer(ctx, c, contents, xproto.TimeCurrentTime)
 	if err != nil {
 		return nil, err
 	}
@@ -209,6 +235,7 @@ func (b *Board) own(ctx context.Context, c *x11.Conn, contents map[xproto.Atom]c
 		b.offer.withdraw() // X tells no client that it has replaced itself
 	}
 	b.offer = offer
+	b.store(offer, lasting)
 	return offer, nil
 }
 
@@ -218,4 +245,14 @@ func ownerOf(c *x11.Conn, selection Selection) (xproto.Window, error) {
 		return 0, c.Explain(err)
 	}
 	return reply.Owner, nil
+}
+
+// IsOwnedBy reports whether the application of a window owns the selection.
+func (b *Board) IsOwnedBy(w desk.WindowID) bool {
+	c, err := b.display.Conn()
+	if err != nil {
+		return false
+	}
+	owner, err := ownerOf(c, b.selection)
+	return err == nil && owner != xproto.WindowNone && c.SameClient(owner, xproto.Window(w))
 }

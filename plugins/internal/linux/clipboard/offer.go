@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/jezek/xgb"
 	"github.com/jezek/xgb/xproto"
@@ -23,9 +24,11 @@ var ErrReplaced = errors.New("the clipboard was replaced before the text was pas
 
 // Offer is content that we serve as a selection's owner.
 type Offer struct {
+	board    *Board
 	conn     *x11.Conn
 	window   xproto.Window
 	since    xproto.Timestamp
+	made     time.Time // since, by our own clock
 	contents map[xproto.Atom]content
 	ended    chan struct{} // closed once nothing more will be served
 
@@ -34,12 +37,13 @@ type Offer struct {
 	fetched  chan struct{}   // closed and replaced at each fetch
 }
 
-func newOffer(ctx context.Context, c *x11.Conn, selection Selection, contents map[xproto.Atom]content) (*Offer, error) {
+// newOffer takes the selection as of since, or of now for TimeCurrentTime.
+func (b *Board) newOffer(ctx context.Context, c *x11.Conn, contents map[xproto.Atom]content, since xproto.Timestamp) (*Offer, error) {
 	window, err := c.NewWindow()
 	if err != nil {
 		return nil, err
 	}
-	o := &Offer{conn: c, window: window, contents: contents, ended: make(chan struct{}), fetchers: map[uint32]bool{}, fetched: make(chan struct{})}
+	o := &Offer{board: b, since: since, conn: c, window: window, contents: contents, ended: make(chan struct{}), fetchers: map[uint32]bool{}, fetched: make(chan struct{})}
 	events := c.Subscribe(func(e xgb.Event) bool {
 		switch e := e.(type) {
 		case xproto.SelectionRequestEvent:
@@ -51,7 +55,7 @@ func newOffer(ctx context.Context, c *x11.Conn, selection Selection, contents ma
 		}
 		return false
 	})
-	if err := o.claim(ctx, events, selection); err != nil {
+	if err := o.claim(ctx, events, b.selection); err != nil {
 		events.Close()
 		xproto.DestroyWindow(c.X, window)
 		return nil, err
@@ -67,14 +71,17 @@ func (o *Offer) withdraw() {
 }
 
 func (o *Offer) claim(ctx context.Context, events *x11.Subscription, selection Selection) error {
-	// Toolkits tell one copy from the next by its time, and the server tells
-	// its time only in events.
-	xproto.ChangeProperty(o.conn.X, xproto.PropModeAppend, o.window, xproto.AtomWmName, xproto.AtomString, 8, 0, nil)
-	change, err := await[xproto.PropertyNotifyEvent](ctx, events)
-	if err != nil {
-		return err
+	if o.since == xproto.TimeCurrentTime {
+		// Toolkits tell one copy from the next by its time, and the server tells
+		// its time only in events.
+		xproto.ChangeProperty(o.conn.X, xproto.PropModeAppend, o.window, xproto.AtomWmName, xproto.AtomString, 8, 0, nil)
+		change, err := await[xproto.PropertyNotifyEvent](ctx, events)
+		if err != nil {
+			return err
+		}
+		o.since = change.Time
 	}
-	o.since = change.Time
+	o.made = time.Now()
 	xproto.SetSelectionOwner(o.conn.X, o.window, o.conn.Atom(string(selection)), o.since)
 	owner, err := ownerOf(o.conn, selection)
 	if err == nil && owner != o.window {
@@ -93,23 +100,29 @@ func (o *Offer) serve(events *x11.Subscription) {
 			break
 		}
 		if request, ok := event.(xproto.SelectionRequestEvent); ok {
-			transfers.Go(func() { o.answer(request) })
+			o.answer(request, &transfers)
 		}
 	}
 	events.Close()
+	o.board.discardStored(o)
 	transfers.Wait()
 	xproto.DestroyWindow(o.conn.X, o.window)
 	close(o.ended)
 }
 
-func (o *Offer) answer(r xproto.SelectionRequestEvent) {
+// answer replies at once, so that pastes arrive in their order. Only a transfer in pieces goes on beside it.
+func (o *Offer) answer(r xproto.SelectionRequestEvent, transfers *sync.WaitGroup) {
 	if r.Property == xproto.AtomNone {
 		r.Property = r.Target // the custom of the oldest clients
 	}
-	data, isData := o.contents[r.Target]
+	contents, late := o.board.overdue.contentsFor(r)
+	if !late {
+		contents = o.contents
+	}
+	data, isData := contents[r.Target]
 	switch {
 	case r.Target == o.conn.Atom("TARGETS"):
-		targets := append(slices.Sorted(maps.Keys(o.contents)), r.Target, o.conn.Atom("TIMESTAMP"))
+		targets := append(slices.Sorted(maps.Keys(contents)), r.Target, o.conn.Atom("TIMESTAMP"))
 		data = words(xproto.AtomAtom, targets...)
 	case r.Target == o.conn.Atom("TIMESTAMP"):
 		data = words(xproto.AtomInteger, o.since)
@@ -118,20 +131,25 @@ func (o *Offer) answer(r xproto.SelectionRequestEvent) {
 		_ = o.notify(r) // fails only if the requestor has gone
 		return
 	}
-	var err error
+	sent := func(err error) {
+		if err == nil && isData && !late {
+			o.noteFetch(r.Requestor)
+		}
+	}
 	if len(data.data) > pieceBytes {
-		err = o.sendInPieces(r, data)
-	} else {
-		o.put(r, data)
-		err = o.notify(r)
+		transfers.Go(func() { sent(o.sendInPieces(r, data)) })
+		return
 	}
-	if err == nil && isData {
-		o.mu.Lock()
-		defer o.mu.Unlock()
-		o.fetchers[o.client(r.Requestor)] = true
-		close(o.fetched)
-		o.fetched = make(chan struct{})
-	}
+	o.put(r, data)
+	sent(o.notify(r))
+}
+
+func (o *Offer) noteFetch(by xproto.Window) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.fetchers[o.client(by)] = true
+	close(o.fetched)
+	o.fetched = make(chan struct{})
 }
 
 // sendInPieces is the INCR protocol: the requestor deletes the property to ask for each piece.

@@ -4,10 +4,12 @@
 package keyboard
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/jezek/xgb"
 	"github.com/jezek/xgb/xproto"
@@ -56,20 +58,48 @@ func New(c *x11.Conn) (*Keyboard, error) {
 // Type types text that desk.NormalizeText has passed, and returns how many characters
 // were sent. Those that are on no key need a barrier; otherwise it may be nil.
 func (k *Keyboard) Type(ctx context.Context, text string, barrier Barrier) (int, error) {
+	return k.TypeChecked(ctx, text, barrier, nil)
+}
+
+// TypeChecked is Type, and asks before ahead of each key. An error from that stops the typing.
+func (k *Keyboard) TypeChecked(ctx context.Context, text string, barrier Barrier, before func(desk.Key) error) (int, error) {
 	chords := make([]desk.Chord, 0, len(text))
 	for _, r := range text {
 		chords = append(chords, desk.Chord{desk.KeyForRune(r)})
 	}
-	return k.Press(ctx, chords, barrier)
+	return k.press(ctx, chords, barrier, hooks{before: before})
 }
 
 // Press presses and releases each chord, and returns how many were sent.
 // When it returns the server has taken them, and no key is left down.
-func (k *Keyboard) Press(ctx context.Context, chords []desk.Chord, barrier Barrier) (sent int, err error) {
+func (k *Keyboard) Press(ctx context.Context, chords []desk.Chord, barrier Barrier) (int, error) {
+	return k.press(ctx, chords, barrier, hooks{})
+}
+
+// PressFor is Press for one chord, which stays down for a time, and repeats as a person's would.
+func (k *Keyboard) PressFor(ctx context.Context, chord desk.Chord, d time.Duration, barrier Barrier) error {
+	_, err := k.press(ctx, []desk.Chord{chord}, barrier, hooks{whileDown: func() {
+		_ = k.sync() // the time starts when the server has the press; a failure shows at the release
+		select {
+		case <-time.After(d):
+		case <-ctx.Done():
+		}
+	}})
+	return cmp.Or(err, ctx.Err())
+}
+
+// hooks are called around each chord, where they are set.
+type hooks struct {
+	before    func(last desk.Key) error
+	whileDown func()
+}
+
+func (k *Keyboard) press(ctx context.Context, chords []desk.Chord, barrier Barrier, h hooks) (sent int, err error) {
 	s, err := k.read()
 	if err != nil {
 		return 0, err
 	}
+	s.hooks = h
 	if s.lacks(chords) && barrier == nil {
 		return 0, ErrOffLayout
 	}

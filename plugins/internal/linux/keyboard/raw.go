@@ -81,8 +81,14 @@ func (k *Keyboard) Up(sym desk.Key) error {
 
 // ReleaseAll releases the keys that Down has left down.
 func (k *Keyboard) ReleaseAll() error {
-	for _, code := range k.down {
-		k.fake(xproto.KeyRelease, code)
+	down, err := xproto.QueryKeymap(k.conn).Reply()
+	if err != nil {
+		return err
+	}
+	for code := range 8 * len(down.Keys) {
+		if down.Keys[code/8]&(1<<(code%8)) != 0 {
+			k.fake(xproto.KeyRelease, xproto.Keycode(code))
+		}
 	}
 	clear(k.down)
 	return k.sync()

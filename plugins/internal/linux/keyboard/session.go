@@ -14,6 +14,7 @@ import (
 // what it has changed.
 type session struct {
 	*Keyboard
+	hooks
 	keymap  *keymap
 	strokes map[desk.Key]stroke
 	found   state
@@ -50,7 +51,7 @@ func (s *session) neutralize() error {
 	if err != nil {
 		return err
 	}
-	if s.repeatOff = control.GlobalAutoRepeat == xproto.AutoRepeatModeOn; s.repeatOff {
+	if s.repeatOff = control.GlobalAutoRepeat == xproto.AutoRepeatModeOn && s.whileDown == nil; s.repeatOff {
 		s.setRepeat(xproto.AutoRepeatModeOff)
 	}
 	if s.found.held == 0 {
@@ -122,6 +123,11 @@ func (s *session) send(ctx context.Context, chords []desk.Chord, barrier Barrier
 		if err := ctx.Err(); err != nil {
 			return i, err
 		}
+		if s.before != nil {
+			if err := s.before(chord[len(chord)-1]); err != nil {
+				return i, err
+			}
+		}
 		if err := s.strike(chord); err != nil {
 			return i + 1, err
 		}
@@ -142,6 +148,9 @@ func (s *session) strike(chord desk.Chord) error {
 		s.fake(xproto.KeyPress, st.code)
 		pressed |= s.keymap.mods[st.code]
 		locks = pressed & (xproto.ModMaskLock | s.numLock)
+	}
+	if s.whileDown != nil {
+		s.whileDown()
 	}
 	for _, sym := range slices.Backward(chord) {
 		s.fake(xproto.KeyRelease, s.strokes[sym].code)

@@ -7,10 +7,13 @@ import (
 	"io"
 	"os"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/jezek/xgb"
 	"github.com/jezek/xgb/xproto"
+
+	"github.com/deskhost/deskhost/plugins/internal/desk"
 )
 
 const (
@@ -38,6 +41,9 @@ type Conn struct {
 	life     context.Context
 	end      context.CancelCauseFunc
 	fileTurn chan struct{} // held while a descriptor is on its way
+
+	grabbedUnder atomic.Pointer[desk.Window]   // see noteGrab
+	probe        func() (xproto.Window, error) // a window that is never mapped
 
 	spareDamage sync.Pool // of *damage.Damage
 
@@ -76,6 +82,7 @@ func Dial(display, authority string) (*Conn, error) {
 		atoms: map[string]xproto.Atom{}, subscriptions: map[*Subscription]struct{}{},
 	}
 	c.life, c.end = context.WithCancelCause(context.Background())
+	c.probe = sync.OnceValues(c.NewWindow)
 	go c.pump()
 	go c.watch()
 	if addr.screen >= len(c.Setup.Roots) {

@@ -43,6 +43,7 @@ func (c *Conn) Activate(ctx context.Context, id desk.WindowID) (desk.Window, err
 		windows, at = []desk.Window{w}, 0
 	}
 	w, front := windows[at], windows[at]
+	c.noteGrab()
 	c.askFocus(id)
 	for _, above := range slices.Backward(windows[at+1:]) {
 		if c.blocks(above, w) {

@@ -47,3 +47,20 @@ func (c *Conn) Ping(ctx context.Context, id desk.WindowID) error {
 		}
 	}
 }
+
+// AwaitGone returns nil once a window has closed.
+func (c *Conn) AwaitGone(ctx context.Context, id desk.WindowID) error {
+	destroyed := c.Subscribe(func(e xgb.Event) bool {
+		_, ok := e.(xproto.DestroyNotifyEvent)
+		return ok
+	})
+	defer destroyed.Close()
+	for {
+		if _, err := c.Window(id); errors.Is(err, desk.ErrWindowGone) {
+			return nil
+		}
+		if _, err := destroyed.Next(ctx); err != nil {
+			return err
+		}
+	}
+}

@@ -52,23 +52,6 @@ func (c *Conn) ActiveWindow() (w desk.Window, ok bool, err error) {
 	return w, err == nil, err
 }
 
-// KeyWindow returns the window that keys go to.
-func (c *Conn) KeyWindow() (w desk.Window, ok bool, err error) {
-	if w, ok, err := c.ActiveWindow(); ok || err != nil {
-		return w, ok, err
-	}
-	// With no window manager, the keyboard follows the pointer.
-	focus, err := xproto.GetInputFocus(c.X).Reply()
-	if err != nil || focus.Focus != xproto.InputFocusPointerRoot {
-		return desk.Window{}, false, c.Explain(err)
-	}
-	pointer, err := xproto.QueryPointer(c.X, c.Root).Reply()
-	if err != nil {
-		return desk.Window{}, false, c.Explain(err)
-	}
-	return c.WindowAt(image.Pt(int(pointer.RootX), int(pointer.RootY)))
-}
-
 // WindowAt returns the window or popup that a click at p would reach.
 func (c *Conn) WindowAt(p image.Point) (w desk.Window, ok bool, err error) {
 	// The server knows of shaped windows and of shadows that let clicks through.
