@@ -26,6 +26,9 @@ type Plugin struct {
 type Need struct {
 	Check  string // a line of shell that fails if it is missing
 	Advice string // what is missing, and how to install it
+	// Optional means that the plugin does less without it, which is a warning and no failure.
+	Optional bool
+	Name     string // if set, the report says that it was found
 }
 
 // Access is a set of the ways in which a tool reaches a desktop. A token may use

@@ -89,7 +89,7 @@ func TestStoppedApplicationHoldsUpNoOther(t *testing.T) {
 	for _, client := range []*sdktest.Client{c, sdktest.Start(t, New())} { // with a connection to it, and without
 		check(t, client.Call(t, "ui_detection", args{"window": "Stopped"}), true, "not responding")
 		waitFor(t, client, args{"text": "awake"})
-		check(t, client.Call(t, "ui_detection", args{"window": "Terminal"}), true, "has no accessibility tree", "screenshot")
+		check(t, client.Call(t, "ui_detection", args{"window": "Terminal"}), false, "read from pixels by OCR")
 		check(t, client.Call(t, "wait_for", args{"text": "asleep", "gone": true, "timeout_ms": 0}), true, "not responding")
 	}
 	stopped.Thaw()

@@ -54,9 +54,10 @@ func TestHealthyMachinePasses(t *testing.T) {
 		{Name: "inside", Command: []string{"env"}, Scope: config.ScopeDesktop},
 		{Name: "outside", Command: []string{"env"}, Scope: config.ScopeHost},
 		{Name: "web", URL: server.URL},
+		{Name: "reader", Builtin: "uicollector", Scope: config.ScopeDesktop},
 	}
 	_, err := examine(t, cfg, "ok +package xvfb", "ok +desktop: xvfb started", "ok +plugin inside: .*env.* in the desktop",
-		"ok +plugin outside", "ok +plugin web", "ok +listen", "This machine is ready")
+		"ok +plugin outside", "ok +plugin web", "ok +plugin reader: .*OCR with tesseract", "ok +listen", "This machine is ready")
 	if err != nil {
 		t.Error(err)
 	}

@@ -123,10 +123,16 @@ func checkBundled(ctx context.Context, r *report, subject string, p config.Plugi
 		return
 	}
 	var missing []error
+	found := "built in"
 	for _, need := range needs {
-		if _, err := script(ctx, place, need.Check); err != nil {
+		switch _, err := script(ctx, place, need.Check); {
+		case err != nil && need.Optional:
+			r.line(warned, subject, need.Advice)
+		case err != nil:
 			missing = append(missing, errors.New(need.Advice))
+		case need.Name != "":
+			found += "; " + need.Name
 		}
 	}
-	r.check(subject, "built in", errors.Join(missing...))
+	r.check(subject, found, errors.Join(missing...))
 }

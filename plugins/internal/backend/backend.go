@@ -5,8 +5,13 @@ package backend
 import (
 	"github.com/deskhost/deskhost/plugins/internal/desk"
 	"github.com/deskhost/deskhost/plugins/internal/linux"
+	"github.com/deskhost/deskhost/plugins/internal/ocr"
 )
 
 // New returns the backend of this process's desktop. It connects at its first use,
 // so a plugin can list its tools where there is no desktop.
-func New() *desk.Backend { return linux.New() }
+func New() *desk.Backend {
+	b := linux.New()
+	b.OCR = ocr.New(b.Screen, b.Windows)
+	return b
+}

@@ -18,6 +18,7 @@ type Backend struct {
 	Clipboard Clipboard
 	Launcher  Launcher // optional
 	Tree      Tree     // optional
+	OCR       Tree     // optional; reads pixels, where Tree has nothing
 
 	// Close drops the connection and frees the buffers. The next use connects again.
 	Close func()

@@ -13,6 +13,7 @@ type NoControls struct{}
 func (NoControls) Refresh(context.Context, *Node) error { return nil }
 
 func (NoControls) Name(context.Context, *Node) (string, error)      { return "", ErrUnsupported }
+func (NoControls) URL(context.Context, *Node) (string, error)       { return "", ErrUnsupported }
 func (NoControls) HasSubmenu(context.Context, *Node) (bool, error)  { return false, ErrUnsupported }
 func (NoControls) Focus(context.Context, *Node) error               { return ErrUnsupported }
 func (NoControls) ScrollIntoView(context.Context, *Node) error      { return ErrUnsupported }

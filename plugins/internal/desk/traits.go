@@ -10,6 +10,7 @@ type Traits struct {
 
 	// What the tree means.
 
+	FromPixels         bool // OCR has read it: names may be wrong, roles are guesses, and no state is known
 	InReadingOrder     bool // children are listed as they are read, and need no sorting by place
 	BoxesOnDemand      bool // boxes are read only for ReadOptions.Boxes, so fields find their labels by order
 	TextRuns           bool // a text has a node for each change of style, below the element that holds it

@@ -33,16 +33,17 @@ type Tree interface {
 
 // ReadOptions say what to read beyond what is in view. A backend may read more than is asked.
 type ReadOptions struct {
-	Offscreen bool         // also what is scrolled out of view; for ReadRef, below the ref only
-	Search    string       // with Offscreen: a huge table is searched for the rows that hold this
-	AllRows   bool         // with Offscreen: a huge table from its first row on
-	Boxes     bool         // also where Traits.BoxesOnDemand
-	WholeText bool         // not only the start of each text
-	NoCells   bool         // leave out a sheet's cells, but for the one with the cursor
-	Cell      *image.Point // a sheet's cell to read whether or not it shows
-	Pointed   *image.Point // a point of the screen whose cell is read even if it is empty
-	Impatient bool         // give up soon on an application that says nothing
-	NoWait    bool         // do not wait for the tree of an application that is starting
+	Offscreen bool              // also what is scrolled out of view; for ReadRef, below the ref only
+	Search    string            // with Offscreen: a huge table is searched for the rows that hold this
+	AllRows   bool              // with Offscreen: a huge table from its first row on
+	Boxes     bool              // also where Traits.BoxesOnDemand
+	WholeText bool              // not only the start of each text
+	NoCells   bool              // leave out a sheet's cells, but for the one with the cursor
+	Cell      *image.Point      // a sheet's cell to read whether or not it shows
+	Pointed   *image.Point      // a point of the screen whose cell is read even if it is empty
+	Areas     []image.Rectangle // for OCR: only these parts of the window
+	Impatient bool              // give up soon on an application that says nothing
+	NoWait    bool              // do not wait for the tree of an application that is starting
 }
 
 // Reading is one window as it was just read. It is for one goroutine.
@@ -92,6 +93,7 @@ type GapReason string
 const (
 	ScrolledAway GapReason = "scrolled away" // ReadOptions.Offscreen reads them
 	UnreadRows   GapReason = "unread rows"   // of a Grid, which is read in part
+	Covered      GapReason = "covered"       // OCR cannot see under other windows, or beyond the screen
 	TooLarge     GapReason = "too large"     // the window has more nodes than one read takes
 )
 
@@ -124,6 +126,8 @@ type Controls interface {
 	// Popups as they are now. A node that is gone gets the state Defunct.
 	Refresh(ctx context.Context, n *Node) error
 	Name(ctx context.Context, n *Node) (string, error)
+	// URL is the address of a node with RoleDocumentWeb.
+	URL(ctx context.Context, page *Node) (string, error)
 	HasSubmenu(ctx context.Context, n *Node) (bool, error)
 
 	// Focus asks for the keyboard. It may arrive later.

@@ -73,7 +73,7 @@ func (r *Reader) rootsToPrint(ctx context.Context, o PrintOptions) ([]*ui.Item, 
 	}
 	trees, err := r.readWithDialogs(ctx, scene, w, opts)
 	var roots []*ui.Item
-	for _, t := range trees {
+	for _, t := range r.withCanvases(ctx, scene, trees...) {
 		roots = append(roots, t.Root)
 	}
 	return roots, err
@@ -89,6 +89,9 @@ func (r *Reader) ReadText(ctx context.Context, target ui.Target) (string, error)
 	if e.Password {
 		return "", fmt.Errorf("%s is a password field; its text is never read", e)
 	}
+	if e.Tree.FromPixels() {
+		return ui.PlainText(e.Item), nil
+	}
 	if e.Entry != nil {
 		t, err := e.Text(ctx)
 		return t.Content, err
@@ -99,5 +102,5 @@ func (r *Reader) ReadText(ctx context.Context, target ui.Target) (string, error)
 	if err != nil {
 		return "", err
 	}
-	return ui.PlainText(whole), nil
+	return ui.PlainText(whole) + r.canvasText(ctx, whole), nil
 }

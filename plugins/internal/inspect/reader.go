@@ -46,13 +46,17 @@ func (r *Reader) Read(ctx context.Context, scene *desk.Scene, w desk.Window, opt
 	case errors.Is(err, desk.ErrNoTree) && r.IsFileChooser(w):
 		return nil, fmt.Errorf("window %s %w; %s", w, err, ui.ChooserAdvice)
 	case errors.Is(err, desk.ErrNoTree):
-		return nil, fmt.Errorf("window %s %w; use screenshot to see it, and x and y, type_text and press_keys to act", w, err)
+		return nil, noTree(w, err)
 	case errors.Is(err, desk.ErrNotResponding):
 		return nil, fmt.Errorf("window %s: %w; try again, or use screenshot", w, err)
 	case err != nil:
 		return nil, fmt.Errorf("window %s: %w", w, err)
 	}
 	return ui.Present(reading), nil
+}
+
+func noTree(w desk.Window, err error) error {
+	return fmt.Errorf("window %s %w; use screenshot to see it, and x and y, type_text and press_keys to act", w, err)
 }
 
 // ReadNow is Read for a window as it is now.
@@ -71,7 +75,7 @@ func (r *Reader) ReadNow(ctx context.Context, id desk.WindowID, opts desk.ReadOp
 // readWithDialogs reads the modal dialogs that block w, and then w.
 func (r *Reader) readWithDialogs(ctx context.Context, scene *desk.Scene, w desk.Window, opts desk.ReadOptions) (trees []*ui.Tree, err error) {
 	for _, each := range append(scene.ModalsOf(w), w) {
-		t, err := r.Read(ctx, scene, each, opts)
+		t, err := r.ReadOrRecognize(ctx, scene, each, opts)
 		switch {
 		case err == nil:
 			trees = append(trees, t)
@@ -101,6 +105,9 @@ func (r *Reader) lookAt(ctx context.Context, scene *desk.Scene, windows []desk.W
 
 func (r *Reader) byRef(ctx context.Context, scene *desk.Scene, ref string, opts desk.ReadOptions) (*ui.Item, error) {
 	ref = ui.BareRef(ref)
+	if it, err := r.byPixelRef(ctx, scene, ref); it != nil || err != nil {
+		return it, err
+	}
 	if r.Backend.Tree == nil {
 		return nil, desk.StaleRef(ref)
 	}

@@ -79,6 +79,9 @@ func (r *Reader) byName(ctx context.Context, scene *desk.Scene, t ui.Target) (*u
 				return nil, fmt.Errorf("window %s: %w, or has too much to search; try again, or use a ref", w, each.Interrupted)
 			}
 		}
+		if opts.Offscreen && len(ui.Find(trees, t.Name, t.Role)) == 0 {
+			trees = r.withCanvases(ctx, scene, trees...)
+		}
 		switch found := ui.Find(trees, t.Name, t.Role); {
 		case len(found) == 1:
 			return found[0], nil
@@ -132,7 +135,7 @@ func (r *Reader) byPoint(ctx context.Context, scene *desk.Scene, inView image.Po
 			return nil, err
 		}
 	}
-	t, err := r.Read(ctx, scene, w, desk.ReadOptions{Boxes: true, Pointed: &p})
+	t, err := r.ReadOrRecognize(ctx, scene, w, desk.ReadOptions{Boxes: true, Pointed: &p})
 	if err != nil {
 		return nil, err
 	}

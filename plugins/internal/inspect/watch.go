@@ -55,5 +55,9 @@ func (r *Reader) sight(ctx context.Context, c ui.Condition) (ui.Sighting, error)
 	ctx, cancel := context.WithTimeout(ctx, searchTimeout)
 	defer cancel()
 	opts := desk.ReadOptions{Impatient: true, NoWait: true, Offscreen: true, WholeText: c.Text != "", Cell: cellNamed(c.Name)}
-	return c.Sight(scene, r.lookAt(ctx, scene, c.Windows(scene), opts)), nil
+	looks := r.lookAt(ctx, scene, c.Windows(scene), opts)
+	if seen := c.Sight(scene, looks); seen.Found() {
+		return seen, nil
+	}
+	return c.Sight(scene, r.lookAtPixels(ctx, scene, looks)), nil
 }

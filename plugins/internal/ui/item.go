@@ -52,6 +52,9 @@ func (it *Item) String() string {
 	if it.Name == "" {
 		return fmt.Sprintf("%s [ref=%s]", it.Role, it.Ref)
 	}
+	if it.Node.Traits.FromPixels {
+		return fmt.Sprintf("%s %s [ref=%s] (OCR)", it.Role, Quote(it.Name, MaxName), it.Ref)
+	}
 	return fmt.Sprintf("%s %s [ref=%s]", it.Role, Quote(it.Name, MaxName), it.Ref)
 }
 

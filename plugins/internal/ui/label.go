@@ -204,7 +204,7 @@ func distanceLeft(label, field image.Rectangle) int {
 	if label.Empty() || field.Empty() {
 		return -1
 	}
-	if !sameLine(label, field) || label.Max.X > field.Min.X+2 {
+	if !desk.SameLine(label, field) || label.Max.X > field.Min.X+2 {
 		return -1
 	}
 	return max(0, field.Min.X-label.Max.X)

@@ -71,7 +71,10 @@ func Find(trees []*Tree, name, role string) []*Item {
 	if name == "" {
 		return found
 	}
-	return Named(found, name)
+	if found = Named(found, name); len(found) > 0 {
+		return found
+	}
+	return findInPixels(trees, name, role)
 }
 
 // Closest lists the elements that a name which matched nothing may have been meant for.

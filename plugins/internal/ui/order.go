@@ -2,7 +2,6 @@ package ui
 
 import (
 	"cmp"
-	"image"
 	"slices"
 
 	"github.com/deskhost/deskhost/plugins/internal/desk"
@@ -35,15 +34,10 @@ func sortForReading(nodes []*desk.Node) {
 	slices.SortStableFunc(nodes, func(a, b *desk.Node) int { return cmp.Compare(a.Box.Min.Y, b.Box.Min.Y) })
 	for len(nodes) > 0 {
 		end := 1
-		for end < len(nodes) && !slices.ContainsFunc(nodes[:end], func(n *desk.Node) bool { return !sameLine(n.Box, nodes[end].Box) }) {
+		for end < len(nodes) && !slices.ContainsFunc(nodes[:end], func(n *desk.Node) bool { return !desk.SameLine(n.Box, nodes[end].Box) }) {
 			end++
 		}
 		slices.SortStableFunc(nodes[:end], func(a, b *desk.Node) int { return cmp.Compare(a.Box.Min.X, b.Box.Min.X) })
 		nodes = nodes[end:]
 	}
-}
-
-// sameLine reports whether two boxes share over half the height of the lower one.
-func sameLine(a, b image.Rectangle) bool {
-	return 2*(min(a.Max.Y, b.Max.Y)-max(a.Min.Y, b.Min.Y)) > min(a.Dy(), b.Dy())
 }

@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/deskhost/deskhost/plugins/internal/desk"
@@ -8,6 +9,10 @@ import (
 
 // PlainText is what an item and everything in it says.
 func PlainText(it *Item) string {
+	if it.Tree.FromPixels() {
+		items := slices.DeleteFunc(slices.Collect(it.All()), func(each *Item) bool { return each == it.Tree.Root })
+		return strings.Join(append(pixelLines(items), it.Tree.pixelNotes()...), "\n")
+	}
 	isContainer := it.Node.Grid != nil || len(it.Children) > 0 && !it.isOperable()
 	shown := *it
 	if isContainer || it.Value != "" || it.Node.IsSheetCell() {

@@ -26,7 +26,9 @@ func Present(r *desk.Reading) *Tree {
 		}
 	}
 	t.adopt(t.Root)
-	t.label()
+	if !t.FromPixels() { // OCR has named its fields, and only guessed which texts are their labels
+		t.label()
+	}
 	return t
 }
 

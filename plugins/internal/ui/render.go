@@ -31,6 +31,7 @@ func Render(roots []*Item, o RenderOptions) (text string, found bool) {
 	var notes []string
 	for _, root := range roots {
 		found = p.print(root, 0) || found
+		notes = append(notes, root.Tree.pixelNotes()...)
 		if root.Tree.Interrupted != nil {
 			notes = append(notes, "[cut: the application stopped answering or is slow, so this is only a part; try again]")
 		} else if root.Tree.Lacks(desk.ScrolledAway) && o.Query == "" {

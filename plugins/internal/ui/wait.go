@@ -70,7 +70,7 @@ func (c Condition) Sight(scene *desk.Scene, looks []Look) Sighting {
 		trees = append(trees, seen.admit(look))
 	}
 	text := desk.Fold(c.Text)
-	found := Filter(Find(trees, c.Name, c.Role), func(it *Item) bool { return text == "" || it.says(text) })
+	found := Filter(Find(trees, c.Name, c.Role), func(it *Item) bool { return text == "" || it.says(text) || it.startsInPixels(c.Text) })
 	for _, it := range found[:min(len(found), 5)] {
 		line := "window " + it.Tree.Window.String()
 		if it != it.Tree.Root {
@@ -91,6 +91,9 @@ func (s *Sighting) admit(look Look) *Tree {
 	if look.isInterrupted() {
 		s.unread = fmt.Errorf("window %s: %w", look.Window, look.Tree.Interrupted)
 	}
+	if look.Tree != nil && look.Tree.FromPixels() {
+		s.admitPixels(look)
+	}
 	if look.Tree != nil {
 		return look.Tree
 	}
@@ -101,6 +104,17 @@ func (s *Sighting) admit(look Look) *Tree {
 	}
 	return titleOnly(look.Window)
 }
+
+// admitPixels notes that OCR sees only what shows, and may miss some of that.
+func (s *Sighting) admitPixels(look Look) {
+	if s.condition.Window != "" && look.Tree.Lacks(desk.Covered) {
+		s.unread = fmt.Errorf("window %s is read by OCR, and part of it is covered or off the screen; raise or move it with manage_window", look.Window)
+	}
+	s.blind = fmt.Sprintf("; but window %s was read by OCR, which sees only what shows and may miss text, so this is not verified", look.Window)
+}
+
+// Found reports whether anything fits the condition.
+func (s Sighting) Found() bool { return len(s.found) > 0 }
 
 // Holds reports whether the condition is met.
 func (s Sighting) Holds() bool {

@@ -167,6 +167,13 @@ func Attributes() Question[map[string]string] {
 	})
 }
 
+// DocumentAttributes are those of a document as a whole, such as its address.
+func DocumentAttributes() Question[map[string]string] {
+	q := Attributes()
+	q.iface = prefix + "Document"
+	return q
+}
+
 // Labels lists the objects that label this one.
 func Labels() Question[[]Object] { return related(2) }
 

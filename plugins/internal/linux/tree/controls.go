@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"image"
@@ -93,6 +94,11 @@ func (c *controls) Refresh(ctx context.Context, n *desk.Node) error {
 
 func (c *controls) Name(ctx context.Context, n *desk.Node) (string, error) {
 	return get(ctx, c, n.ID, atspi.Name())
+}
+
+func (c *controls) URL(ctx context.Context, page *desk.Node) (string, error) {
+	attributes, err := get(ctx, c, page.ID, atspi.DocumentAttributes())
+	return cmp.Or(attributes["URI"], attributes["DocURL"]), err
 }
 
 func (c *controls) HasSubmenu(ctx context.Context, n *desk.Node) (bool, error) {

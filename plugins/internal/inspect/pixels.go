@@ -1,0 +1,140 @@
+package inspect
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"image"
+	"slices"
+	"strings"
+
+	"github.com/deskhost/deskhost/plugins/internal/desk"
+	"github.com/deskhost/deskhost/plugins/internal/settle"
+	"github.com/deskhost/deskhost/plugins/internal/ui"
+)
+
+// smallestCanvas is the size from which a canvas is worth the second that OCR takes.
+var smallestCanvas = image.Pt(150, 60)
+
+// ReadOrRecognize is Read, with OCR for a window that has no tree.
+func (r *Reader) ReadOrRecognize(ctx context.Context, scene *desk.Scene, w desk.Window, opts desk.ReadOptions) (*ui.Tree, error) {
+	t, err := r.Read(ctx, scene, w, opts)
+	if !errors.Is(err, desk.ErrNoTree) || r.Backend.OCR == nil || r.IsFileChooser(w) {
+		return t, err
+	}
+	return r.recognize(ctx, scene, w, opts)
+}
+
+// recognize reads a window by OCR. For a caller that is about to act, it first uncovers the window.
+func (r *Reader) recognize(ctx context.Context, scene *desk.Scene, w desk.Window, opts desk.ReadOptions) (t *ui.Tree, err error) {
+	mustRaise := r.Restores && !scene.IsOnTop(w) && len(scene.ModalsOf(w)) == 0
+	if mustRaise {
+		if w, err = r.Backend.Windows.Activate(ctx, w.ID); err != nil {
+			return nil, err
+		}
+	}
+	// A search that has found nothing at first sight may have come before the window was drawn.
+	if mustRaise || r.Restores && opts.Offscreen {
+		if _, err := settle.Still(ctx, r.Backend); err != nil {
+			return nil, err
+		}
+		if scene, err = r.Scene(); err != nil {
+			return nil, err
+		}
+	}
+	reading, err := r.Backend.OCR.Read(ctx, scene, w, opts)
+	if errors.Is(err, desk.ErrNoTree) {
+		return nil, noTree(w, err)
+	} else if err != nil {
+		return nil, fmt.Errorf("window %s: %w", w, err)
+	}
+	return ui.Present(reading), nil
+}
+
+// withCanvases adds to trees what OCR finds in the parts that their applications draw by themselves.
+// That is an extra, so a failure to read it is no error.
+func (r *Reader) withCanvases(ctx context.Context, scene *desk.Scene, trees ...*ui.Tree) []*ui.Tree {
+	for _, t := range trees {
+		areas := r.canvasesOf(ctx, scene, t)
+		if len(areas) == 0 {
+			continue
+		}
+		if drawn, err := r.recognize(ctx, scene, t.Window, desk.ReadOptions{Areas: areas}); err == nil && len(drawn.Root.Children) > 0 {
+			trees = append(trees, drawn)
+		}
+	}
+	return trees
+}
+
+func isCanvas(n *desk.Node) bool {
+	return n.Is(desk.RoleCanvas, desk.RoleDrawingArea) && len(n.Children) == 0 && !n.Offscreen && !n.Hidden
+}
+
+func (r *Reader) canvasesOf(ctx context.Context, scene *desk.Scene, t *ui.Tree) (areas []image.Rectangle) {
+	first := t.Find(isCanvas)
+	if first == nil || r.Backend.OCR == nil {
+		return nil
+	}
+	if first.Traits.BoxesOnDemand {
+		var err error
+		if t, err = r.Read(ctx, scene, t.Window, desk.ReadOptions{Boxes: true, NoCells: true}); err != nil {
+			return nil
+		}
+	}
+	for n := range t.Roots[0].All() {
+		if shown := n.Box.Intersect(n.Clip); isCanvas(n) && shown.Dx() >= smallestCanvas.X && shown.Dy() >= smallestCanvas.Y {
+			areas = append(areas, shown)
+		}
+	}
+	return areas
+}
+
+// byPixelRef returns nil, and no error, for a ref that OCR has not given.
+func (r *Reader) byPixelRef(ctx context.Context, scene *desk.Scene, ref string) (*ui.Item, error) {
+	at := slices.IndexFunc(scene.Windows, func(w desk.Window) bool { return strings.HasPrefix(ref, desk.PixelRef(w)) })
+	if at < 0 {
+		return nil, nil
+	}
+	t, err := r.ReadOrRecognize(ctx, scene, scene.Windows[at], desk.ReadOptions{NoCells: true, NoWait: true})
+	if err != nil {
+		return nil, err
+	}
+	for _, each := range r.withCanvases(ctx, scene, t) {
+		if it := each.ByRef(ref); it != nil {
+			return it, nil
+		}
+	}
+	return nil, desk.StaleRef(ref)
+}
+
+// lookAtPixels adds to looks what OCR finds. It reads one window at a time, as that keeps a core busy.
+func (r *Reader) lookAtPixels(ctx context.Context, scene *desk.Scene, looks []ui.Look) (more []ui.Look) {
+	for _, look := range looks {
+		if errors.Is(look.Err, desk.ErrNoTree) && r.Backend.OCR != nil && !look.IsFileChooser {
+			look.Tree, look.Err = r.recognize(ctx, scene, look.Window, desk.ReadOptions{})
+		}
+		more = append(more, look)
+		if look.Tree == nil {
+			continue
+		}
+		for _, drawn := range r.withCanvases(ctx, scene, look.Tree)[1:] {
+			more = append(more, ui.Look{Window: look.Window, Tree: drawn})
+		}
+	}
+	return more
+}
+
+// canvasText is what OCR reads in the canvases of a window or a document, after a line break; else it is empty.
+func (r *Reader) canvasText(ctx context.Context, it *ui.Item) (text string) {
+	if it.Node.Find(isCanvas) == nil {
+		return ""
+	}
+	scene, err := r.Scene()
+	if err != nil {
+		return ""
+	}
+	for _, drawn := range r.withCanvases(ctx, scene, it.Tree)[1:] {
+		text += "\n" + ui.PlainText(drawn.Root)
+	}
+	return text
+}
