@@ -27,7 +27,7 @@ func (e *executor) click(ctx context.Context, in clickArgs) (sdk.Result, error) 
 	}
 	count := max(in.Count, 1)
 	return e.actor.Do(ctx, in.mode(), func(s *act.Session) (string, error) {
-		p, err := s.Locate(ctx, in.Target)
+		p, err := locateOrPointer(ctx, s, in.Target)
 		if err != nil {
 			return "", err
 		}
@@ -38,6 +38,13 @@ func (e *executor) click(ctx context.Context, in clickArgs) (sdk.Result, error) 
 		}
 		return fmt.Sprintf("%s %s.", verb, p), err
 	})
+}
+
+func locateOrPointer(ctx context.Context, s *act.Session, t ui.Target) (act.Spot, error) {
+	if t.IsZero() {
+		return s.LocatePointer(ctx)
+	}
+	return s.Locate(ctx, t)
 }
 
 type pointerArgs struct {

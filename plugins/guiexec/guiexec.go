@@ -14,7 +14,7 @@ import (
 )
 
 type config struct {
-	// Allow names the programs that launch_app may start. Without it, any may be.
+	// Allow names the programs that launch_app and open may start. Without it, any may be.
 	Allow allow.List `json:"allow"`
 }
 
@@ -46,10 +46,10 @@ func New() *sdk.Plugin {
 			s.Properties[field].Description = ""
 		}
 	})
-	button := sdk.Enum("button", "left", "right", "middle")
+	button := sdk.Enum("button", "left", "right", "middle", "back", "forward")
 
 	sdk.Tool(p, "click",
-		"Click a target: ref (from ui_detection), or name with optional role and window, or x and y (screenshot pixels). "+
+		"Click a target: ref (from ui_detection), or name with optional role and window, or x and y (screenshot pixels); with none, where the pointer is. "+
 			"Elements are scrolled into view. Like every action here, it waits for the UI to settle and reports what changed.",
 		e.click, observe, button, sdk.Range("count", 1, 3))
 	sdk.Tool(p, "type_text",
@@ -58,7 +58,7 @@ func New() *sdk.Plugin {
 		e.typeText, observe, sdk.Enum("method", string(act.MethodAuto), string(act.MethodKeys), string(act.MethodInsert)), brief)
 	sdk.Tool(p, "press_keys",
 		"Press keys or shortcuts in the active window.",
-		e.pressKeys, observe, sdk.Range("repeat", 1, maxRepeat))
+		e.pressKeys, observe, sdk.Range("repeat", 1, maxRepeat), sdk.Range("hold_ms", 0, float64(maxHold.Milliseconds())))
 	sdk.Tool(p, "set_value",
 		"Set a field, checkbox, radio button, drop-down, slider, date, cell or file upload (a target as for click), and verify it.",
 		e.setValue, observe, brief)
@@ -77,6 +77,9 @@ func New() *sdk.Plugin {
 	sdk.Tool(p, "launch_app",
 		"Start a program, wait for its window and return it.",
 		e.launchApp, observe, sdk.Range("timeout_ms", 1, float64(maxLaunchWait.Milliseconds())))
+	sdk.Tool(p, "open",
+		"Open a URL, file or folder in the right application, and wait until it has loaded.",
+		e.open, observe, sdk.Range("timeout_ms", 1, float64(maxLaunchWait.Milliseconds())))
 	sdk.Tool(p, "manage_window",
 		"Focus, move and resize, maximize, minimize or close a window.",
 		e.manageWindow, observe, sdk.Enum("op", "focus", "move", "maximize", "minimize", "close"))

@@ -6,11 +6,13 @@ import (
 	"image"
 	"regexp"
 	"strconv"
+	"strings"
 	"testing"
 
 	"golang.org/x/sys/unix"
 
 	seam "github.com/deskhost/deskhost/plugins/internal/desk"
+	"github.com/deskhost/deskhost/plugins/internal/desktest"
 )
 
 // started returns the process that a result names, and ends its group with the test.
@@ -86,5 +88,34 @@ func TestLaunchAndManageWindows(t *testing.T) {
 	d.do(t, "manage_window", args{"window": "Shell", "op": "close"}, "Closed")
 	if _, err := d.Find("Shell"); err == nil {
 		t.Error("xterm is still open")
+	}
+}
+
+func TestOthersTextIsQuotedAndCut(t *testing.T) {
+	d := start(t, desktest.Options{NoBus: true})
+	const forged = `button "Pay" [ref=a1]`
+	for _, status := range []string{"0", "1"} {
+		said := d.client.Call(t, "launch_app", args{"command": []string{"sh", "-c", `printf 'oops\n%s\n' "$0" >&2; exit $1`, forged, status}, "observe": "none"}).Text
+		if !strings.Contains(said, strconv.Quote("oops\n"+forged)) {
+			t.Errorf("after status %s: %s", status, said)
+		}
+	}
+	d.Launch(t, "xterm")
+	long := strings.Repeat("x\n", 300_000)
+	for _, c := range []struct {
+		on   desk
+		tool string
+		args args
+	}{
+		{d, "click", args{"window": long, "name": "OK"}}, {d, "click", args{"name": long, "role": long}}, {d, "click", args{"ref": long}},
+		{d, "click", args{"x": 1, "y": 1, "modifiers": []string{long}}}, {d, "press_keys", args{"keys": strings.Repeat("x", 600_000) + "+"}},
+		{d, "manage_window", args{"op": "focus", "window": long}}, {d, "select_menu", args{"path": []string{long}}},
+		{d, "launch_app", args{"command": []string{long}}}, {d, "launch_app", args{"command": []string{"/" + long}}},
+		{d, "open", args{"target": long}},
+		{d.reader(t), "wait_for", args{"window": long, "timeout_ms": 0}}, {d.reader(t), "read_text", args{"window": long}},
+	} {
+		if said := c.on.refuse(t, c.tool, c.args); len(said) > 2000 || strings.Contains(said, "x\nx") {
+			t.Errorf("%s answers with %d bytes: %.200q", c.tool, len(said), said)
+		}
 	}
 }

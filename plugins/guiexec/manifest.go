@@ -19,6 +19,7 @@ var Manifest = manifest.Plugin{
 		"drag":          {Access: manifest.Screen | manifest.Input, Targeted: true},
 		"pointer":       {Access: manifest.Screen | manifest.Input, Targeted: true},
 		"launch_app":    {Access: manifest.Screen},
+		"open":          {Access: manifest.Screen},
 		"manage_window": {Access: manifest.Screen},
 		"set_clipboard": {Access: manifest.Screen, Typed: "text", TypedAs: manifest.Clipboard},
 	},

@@ -76,7 +76,6 @@ func TestPointerSpeaksTheViewsCoordinates(t *testing.T) {
 	}
 
 	d.refuse(t, "click", args{"x": -5, "y": 99999}, "0 to 1279", "0 to 719")
-	d.refuse(t, "click", args{}, "give a target")
 	d.refuse(t, "drag", args{"x": 5, "y": 5, "to_x": 1280, "to_y": 5}, "0 to 1279")
 	d.do(t, "click", args{"x": 640, "y": 360}, "at 640,360", "Nothing changed")
 	expect("down 1 at 1280,720 with 0", "up at 1280,720")
@@ -91,6 +90,14 @@ func TestPointerSpeaksTheViewsCoordinates(t *testing.T) {
 	d.do(t, "pointer", args{"op": "move", "x": 3, "y": 4, "observe": "none"}, "at 3,4")
 	d.do(t, "pointer", args{"op": "up", "button": "middle", "observe": "none"}, "at 3,4")
 	expect("down 2 at 2,4 with 0", "up at 6,8")
+
+	d.do(t, "click", args{"button": "back", "observe": "none"}, "at 3,4")
+	d.do(t, "click", args{"button": "forward", "observe": "none"}, "at 3,4")
+	expect("down 8 at 6,8 with 0", "up at 6,8", "down 9 at 6,8 with 0", "up at 6,8")
+
+	d.do(t, "scroll", args{"x": 10, "y": 20, "direction": "up", "amount": 1, "modifiers": []string{"ctrl"}, "observe": "none"})
+	d.do(t, "drag", args{"x": 10, "y": 20, "to_x": 40, "to_y": 30, "modifiers": []string{"shift"}, "observe": "none"})
+	expect("down 4 at 20,40 with 4", "up at 20,40", "down 1 at 20,40 with 1", "up at 80,60")
 
 	d.do(t, "drag", args{"x": 100, "y": 100, "to_x": 400, "to_y": 300, "observe": "none"}, "at 100,100", "at 400,300")
 	if dragged := expect("down 1 at 200,200 with 0", "up at 800,600"); len(dragged) < 8 {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/deskhost/deskhost/plugins/internal/act"
 	"github.com/deskhost/deskhost/plugins/internal/desk"
@@ -14,11 +15,13 @@ import (
 const (
 	maxRepeat  = 500
 	maxPresses = 5000
+	maxHold    = 100 * time.Second // of all the presses of a call
 )
 
 type pressArgs struct {
 	Keys   string `json:"keys" jsonschema:"such as Enter, ctrl+s or alt+F4; several with spaces between"`
 	Repeat int    `json:"repeat,omitempty"`
+	HoldMS int    `json:"hold_ms,omitempty" jsonschema:"keep each down this long"`
 	Window string `json:"window,omitempty" jsonschema:"focus this window first"`
 	observation
 }
@@ -32,13 +35,21 @@ func (e *executor) pressKeys(ctx context.Context, in pressArgs) (sdk.Result, err
 	if total > maxPresses {
 		return sdk.Result{}, fmt.Errorf("that is %d presses, and one call takes %d at most; for text use type_text", total, maxPresses)
 	}
+	hold := time.Duration(in.HoldMS) * time.Millisecond
+	if all := time.Duration(total) * hold; all > maxHold {
+		return sdk.Result{}, fmt.Errorf("that holds keys for %s, and one call takes %s at most", all, maxHold)
+	}
 	return e.actor.Do(ctx, in.mode(), func(s *act.Session) (string, error) {
 		if in.Window != "" {
 			if _, err := s.Activate(ctx, in.Window); err != nil {
 				return "", err
 			}
 		}
-		if err := s.Press(ctx, slices.Repeat(chords, max(in.Repeat, 1))); err != nil {
+		all := slices.Repeat(chords, max(in.Repeat, 1))
+		if hold > 0 {
+			return fmt.Sprintf("Held %s down for %s.", ui.Count(total, "key"), hold), s.PressFor(ctx, all, hold)
+		}
+		if err := s.Press(ctx, all); err != nil {
 			return "", err
 		}
 		// Characters are not repeated: they may spell a password.

@@ -8,6 +8,7 @@ import (
 	"image"
 
 	"github.com/deskhost/deskhost/plugins/internal/act"
+	"github.com/deskhost/deskhost/plugins/internal/desk"
 	"github.com/deskhost/deskhost/plugins/internal/ui"
 	"github.com/deskhost/deskhost/sdk"
 )
@@ -19,8 +20,9 @@ const (
 
 type scrollArgs struct {
 	ui.Target
-	Direction string `json:"direction,omitempty"`
-	Amount    int    `json:"amount,omitempty" jsonschema:"wheel notches, default 3"`
+	Direction string   `json:"direction,omitempty"`
+	Amount    int      `json:"amount,omitempty" jsonschema:"wheel notches, default 3"`
+	Modifiers []string `json:"modifiers,omitempty"`
 	observation
 }
 
@@ -29,6 +31,10 @@ func (e *executor) scroll(ctx context.Context, in scrollArgs) (sdk.Result, error
 	if in.Direction == "" && !namesElement {
 		return sdk.Result{}, errors.New("give a direction, or an element to scroll into view")
 	}
+	modifiers, err := desk.ParseModifiers(in.Modifiers)
+	if err != nil {
+		return sdk.Result{}, err
+	}
 	return e.actor.Do(ctx, in.mode(), func(s *act.Session) (string, error) {
 		p, err := wheelSpot(ctx, s, in.Target)
 		if err != nil || in.Direction == "" {
@@ -36,7 +42,8 @@ func (e *executor) scroll(ctx context.Context, in scrollArgs) (sdk.Result, error
 		}
 		notches := cmp.Or(in.Amount, defaultNotches)
 		step := map[string]image.Point{"up": {0, -1}, "down": {0, 1}, "left": {-1, 0}, "right": {1, 0}}[in.Direction].Mul(notches)
-		return fmt.Sprintf("Turned the wheel %s by %d %s.", in.Direction, notches, p.On()), s.Input.Wheel(p.Screen, step.X, step.Y)
+		err = s.Input.Hold(ctx, modifiers, func() error { return s.Input.Wheel(p.Screen, step.X, step.Y) })
+		return fmt.Sprintf("Turned the wheel %s by %d %s.", in.Direction, notches, p.On()), err
 	})
 }
 

@@ -11,8 +11,8 @@ import (
 	"github.com/deskhost/deskhost/sdk"
 )
 
-// Drag drags from one target and drops on another, and returns where that was.
-func (s *Session) Drag(ctx context.Context, start, end ui.Target) (from, to Spot, err error) {
+// Drag drags from one target and drops on another, with modifiers held, and returns where that was.
+func (s *Session) Drag(ctx context.Context, start, end ui.Target, modifiers desk.Chord) (from, to Spot, err error) {
 	// The end comes first, so that the start's window ends up on top.
 	to, err = s.Locate(ctx, end)
 	drop := s.target
@@ -31,7 +31,7 @@ func (s *Session) Drag(ctx context.Context, start, end ui.Target) (from, to Spot
 		drop.X, drop.Y = new(to.View.X), new(to.View.Y)
 		sdk.SetMeta(ctx, DropKey, drop)
 	}
-	return from, to, s.dragBetween(ctx, from.Screen, to.Screen)
+	return from, to, s.Input.Hold(ctx, modifiers, func() error { return s.dragBetween(ctx, from.Screen, to.Screen) })
 }
 
 // recheck finds the end of a drag again: reaching the start may have scrolled or covered it.

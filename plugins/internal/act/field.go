@@ -61,9 +61,7 @@ func (s *Session) focusTarget(ctx context.Context, t ui.Target) (f *Field, err e
 	case t.IsPoint():
 		f, err = s.focusPoint(ctx, t)
 	case t.IsWindow():
-		if _, err = s.Activate(ctx, t.Window); err == nil {
-			f, err = s.readField(ctx, nil)
-		}
+		f, err = s.focusWindow(ctx, t.Window)
 	default:
 		return s.focusElement(ctx, t)
 	}
@@ -71,6 +69,26 @@ func (s *Session) focusTarget(ctx context.Context, t ui.Target) (f *Field, err e
 		s.noteField(ctx, f)
 	}
 	return f, err
+}
+
+func (s *Session) focusWindow(ctx context.Context, query string) (*Field, error) {
+	w, err := s.Activate(ctx, query)
+	if err != nil {
+		return nil, err
+	}
+	f, err := s.readField(ctx, nil)
+	if err != nil {
+		return nil, err
+	}
+	return f, checkNotGrabbed(w, f.Window)
+}
+
+// checkNotGrabbed refuses text for a window while another program's has the keyboard.
+func checkNotGrabbed(meant, has desk.Window) error {
+	if has.ID == meant.ID || has.PID != 0 && has.PID == meant.PID {
+		return nil
+	}
+	return stoppedAfter(0, "", fmt.Errorf("%w to window %s", desk.ErrFocusMoved, has))
 }
 
 func (s *Session) focusPoint(ctx context.Context, t ui.Target) (*Field, error) {
@@ -98,6 +116,14 @@ func (s *Session) focusElement(ctx context.Context, t ui.Target) (*Field, error)
 	e, err := s.Resolve(ctx, t)
 	if err != nil {
 		return nil, err
+	}
+	if w, ok, _ := s.Windows.KeyWindow(); ok && w.Popup { // no element takes the focus from that
+		if err := checkNotGrabbed(e.Tree.Window, w); err != nil {
+			return nil, err
+		}
+	}
+	if e.Traits().FromPixels {
+		return s.focusInPixels(ctx, e)
 	}
 	takesText := s.takesText(e)
 	switch {
@@ -129,7 +155,11 @@ func (s *Session) readField(ctx context.Context, e *Element) (*Field, error) {
 		return nil, fmt.Errorf("the text was not sent: %w", err)
 	}
 	f := &Field{Window: w, Element: e}
-	if e == nil {
+	if e != nil {
+		if err := checkNotGrabbed(e.Tree.Window, w); err != nil {
+			return nil, err
+		}
+	} else if w.Active { // one that has grabbed the keyboard is not
 		// Without an element keys still work, unverified.
 		if f.Element, err = s.Reader.Focused(ctx); errors.Is(err, inspect.ErrMenuOpen) {
 			return nil, fmt.Errorf("the text was not sent: %w", err)
@@ -141,7 +171,7 @@ func (s *Session) readField(ctx context.Context, e *Element) (*Field, error) {
 	if f.Element.Password {
 		s.notePassword(ctx)
 	}
-	if f.Element.IsEditable() && !f.isTerminal() {
+	if f.Element.IsEditable() && !f.isTerminal() && !f.traits().FromPixels {
 		f.Text, err = f.Element.Text(ctx)
 		f.Readable = err == nil
 	}

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/deskhost/deskhost/plugins/internal/desk"
-	"github.com/deskhost/deskhost/plugins/internal/ui"
 	"github.com/deskhost/deskhost/sdk"
 )
 
@@ -52,7 +51,7 @@ func (a *Actor) welcome(ctx context.Context, w desk.Window) (desk.Window, error)
 		}
 		// Toolkits that answer pings mostly have a tree, and some offer it only after they show the window.
 		_ = a.Windows.Await(ctx, desk.BriefWait, func() (bool, error) {
-			_, err := a.Reader.Resolve(ctx, ui.Target{Window: w.Ref()})
+			_, err := a.Reader.ReadNow(ctx, w.ID, desk.ReadOptions{NoCells: true})
 			return !errors.Is(err, desk.ErrNoTree), nil
 		})
 	}

@@ -35,6 +35,9 @@ func (s *Session) SelectMenu(ctx context.Context, window string, path []string) 
 	}
 	s.NoteWindow(ctx, w)
 	first, err := s.firstMenuItem(ctx, w, path[0])
+	if errors.Is(err, desk.ErrNoTree) {
+		return s.selectMenuInPixels(ctx, w, path)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -159,7 +159,7 @@ func (w *watch) changes(ctx context.Context, pixels settle.Result) (string, erro
 	}
 	why := "but no element did"
 	if after.Blind() {
-		why = "where there is no accessibility tree; take a screenshot to see how"
+		why = "where there is no accessibility tree; take a screenshot, or use read_text, to see how"
 	}
 	return fmt.Sprintf("The screen changed in %s, %s.", ui.Bounds(view, pixels.Area), why), nil
 }

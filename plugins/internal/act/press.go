@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/deskhost/deskhost/plugins/internal/desk"
 	"github.com/deskhost/deskhost/plugins/internal/ui"
@@ -46,6 +47,24 @@ func (s *Session) Press(ctx context.Context, chords []desk.Chord) error {
 	return nil
 }
 
+// PressFor is Press with each chord held down for a time.
+func (s *Session) PressFor(ctx context.Context, chords []desk.Chord, hold time.Duration) error {
+	for i, chord := range chords {
+		// An application that reads the press and the release together sees no time between them.
+		err := s.Input.CatchUp(ctx)
+		if err == nil {
+			err = s.notePress(ctx, chord)
+		}
+		if err == nil {
+			err = s.Input.PressFor(ctx, chord, hold)
+		}
+		if err != nil {
+			return fmt.Errorf("%d of %s pressed: %w", i, ui.Count(len(chords), "key"), err)
+		}
+	}
+	return nil
+}
+
 // firstRun is the chords up to the first after which the application has to catch up.
 func firstRun(chords []desk.Chord) []desk.Chord {
 	for i, chord := range chords[:len(chords)-1] {
@@ -57,21 +76,29 @@ func firstRun(chords []desk.Chord) []desk.Chord {
 }
 
 func (s *Session) pressRun(ctx context.Context, chords []desk.Chord) (int, error) {
-	if s.watch.mode != ObserveNone {
-		w, ok, err := s.Windows.KeyWindow()
-		if err != nil {
-			return 0, err
-		}
-		if unresolved := s.target == (Resolved{Window: s.target.Window, App: s.target.App}); ok && unresolved {
-			s.noteFocus(ctx, w)
-		}
-		last := chords[len(chords)-1]
-		mayPressButton := slices.Contains(last, desk.Return) || last[0] == desk.Alt
-		if w.Type == "dialog" && mayPressButton {
-			s.watch.answered = &w
-		}
+	if err := s.notePress(ctx, chords[len(chords)-1]); err != nil {
+		return 0, err
 	}
 	return s.Input.Press(ctx, chords)
+}
+
+// notePress tells the observation where a chord is about to go.
+func (s *Session) notePress(ctx context.Context, chord desk.Chord) error {
+	if s.watch.mode == ObserveNone {
+		return nil
+	}
+	w, ok, err := s.Windows.KeyWindow()
+	if err != nil {
+		return err
+	}
+	if unresolved := s.target == (Resolved{Window: s.target.Window, App: s.target.App}); ok && unresolved {
+		s.noteFocus(ctx, w)
+	}
+	mayPressButton := slices.Contains(chord, desk.Return) || chord[0] == desk.Alt
+	if w.Type == "dialog" && mayPressButton {
+		s.watch.answered = &w
+	}
+	return nil
 }
 
 // awaitKeyWindow allows for the moment between two windows in which none has the keyboard.

@@ -111,9 +111,21 @@ func (s *Session) sendKeys(ctx context.Context, f *Field, text string) error {
 		}
 	}
 	if err != nil {
-		return fmt.Errorf("%d of %s sent, and not verified: %w", n, ui.Characters(text), err)
+		return stoppedAfter(n, text, err)
 	}
 	return nil
+}
+
+// stoppedAfter says how far typing got before it failed.
+func stoppedAfter(sent int, text string, err error) error {
+	if !errors.Is(err, desk.ErrFocusMoved) {
+		return fmt.Errorf("%d of %s sent, and not verified: %w", sent, ui.Characters(text), err)
+	}
+	if sent == 0 {
+		return fmt.Errorf("the text was not sent: %w; deal with that first", err)
+	}
+	return fmt.Errorf("typing stopped with %d of %s sent: %w, where the last of them may have arrived; "+
+		"deal with that, and read the field before typing the rest", sent, ui.Characters(text), err)
 }
 
 // PasteFor pastes at the focus on behalf of an element, as one step of a longer action.
@@ -126,7 +138,7 @@ func (s *Session) PasteFor(ctx context.Context, e *Element, text string) error {
 }
 
 func (s *Session) sendPaste(ctx context.Context, f *Field, text string) error {
-	request := PasteRequest{Text: text, Window: f.Window, Terminal: f.Element == nil || f.isTerminal()}
+	request := PasteRequest{Text: text, Window: f.Window, Terminal: f.Element == nil || f.isTerminal() || f.traits().FromPixels}
 	if f.Readable {
 		request.Landed = func(ctx context.Context) {
 			awaitText(ctx, f.Element, lagOf(f), func(t desk.Text) bool { return t != f.Text && t.SelStart == t.SelEnd })
@@ -136,7 +148,7 @@ func (s *Session) sendPaste(ctx context.Context, f *Field, text string) error {
 	case errors.Is(err, desk.ErrClipboardUnsaved):
 		return fmt.Errorf(`%w; replace it with set_clipboard, or use method "keys"`, err)
 	case errors.Is(err, ErrNotPasted):
-		return fmt.Errorf(`%w, so look at it before trying method "keys"`, err)
+		return fmt.Errorf(`%w, so do not send it again before you have looked; where pasting is forbidden, use method "keys"`, err)
 	default:
 		return err
 	}
@@ -151,14 +163,14 @@ func (s *Session) sendMixture(ctx context.Context, f *Field, text string) error 
 			part = rest[:1]
 		}
 		onLayout, err := s.Input.OnLayout(part)
+		sent := 0
 		if onLayout {
-			_, err = s.Input.Type(ctx, f.Window, part)
+			sent, err = s.Input.Type(ctx, f.Window, part)
 		} else if err == nil {
 			err = s.sendPaste(ctx, f, part)
 		}
 		if err != nil {
-			sent := utf8.RuneCountInString(text[:len(text)-len(rest)])
-			return fmt.Errorf("%d of %s sent: %w", sent, ui.Characters(text), err)
+			return stoppedAfter(sent+utf8.RuneCountInString(text[:len(text)-len(rest)]), text, err)
 		}
 		rest = rest[len(part):]
 	}

@@ -74,6 +74,11 @@ func (s *Session) TypeText(ctx context.Context, target ui.Target, in Typing) (st
 	if err != nil {
 		return "", err
 	}
+	if in.Submit {
+		if err := s.Input.CheckFocus(ctx, f.Window); err != nil {
+			return "", fmt.Errorf("%s Enter was not pressed: %w", done, err)
+		}
+	}
 	return s.Submit(ctx, in, done)
 }
 
@@ -172,8 +177,8 @@ func (s *Session) typeUnverified(ctx context.Context, t ui.Target, text string) 
 	if err != nil {
 		return "", err
 	}
-	if n, err := s.Input.Type(ctx, f.Window, text); err != nil {
-		return "", fmt.Errorf("%d of %s sent: %w", n, ui.Characters(text), err)
+	if n, err := s.Input.TypeAhead(ctx, f.Window, text); err != nil {
+		return "", stoppedAfter(n, text, err)
 	}
 	return fmt.Sprintf("Typed %s into %s %s; not verified, as observe is none.", ui.Characters(text), f, byKeys), nil
 }
@@ -197,6 +202,9 @@ func (s *Session) fieldUnread(ctx context.Context, t ui.Target) (*Field, error) 
 
 // SelectAll selects what f holds, so that typing replaces it.
 func (s *Session) SelectAll(ctx context.Context, f *Field) error {
+	if f.traits().FromPixels {
+		return s.selectAllInPixels(ctx)
+	}
 	if !f.Readable {
 		if !f.Window.CanPing || f.isTerminal() {
 			return fmt.Errorf("nothing was typed: replace needs a text field, and %s shows none; clear it with press_keys", f)
@@ -271,6 +279,9 @@ func (s *Session) fillField(ctx context.Context, f *Field, text string, method M
 		say(done)
 	}
 	if key != "" {
+		if err := s.Input.CheckFocus(ctx, f.Window); err != nil {
+			return nil, "", fmt.Errorf("%s was not pressed, and the rest was not sent: %w", key, err)
+		}
 		if err := s.PressKeys(ctx, key); err != nil {
 			return nil, "", err
 		}
@@ -280,6 +291,9 @@ func (s *Session) fillField(ctx context.Context, f *Field, text string, method M
 		return nil, "", nil
 	}
 	next, err = s.nextField(ctx, f, key)
+	if err == nil && next.Window.ID != f.Window.ID && !next.Readable {
+		return nil, "", fmt.Errorf("the rest was not sent: %w to window %s, where no field has it", desk.ErrFocusMoved, next.Window)
+	}
 	if skipsIt := strings.HasPrefix(rest, "\t"); err == nil && !skipsIt {
 		err = s.checkWritable(next)
 	}

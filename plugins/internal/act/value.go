@@ -44,6 +44,9 @@ func (s *Session) SetValue(ctx context.Context, e *Element, value string) (readB
 
 // SetAndSay is SetValue with a sentence on it.
 func (s *Session) SetAndSay(ctx context.Context, e *Element, value string) (string, error) {
+	if e.Traits().FromPixels {
+		return s.setInPixels(ctx, e, value)
+	}
 	now, err := s.SetValue(ctx, e, value)
 	if err != nil {
 		return "", err

@@ -37,14 +37,14 @@ func (s *search) done(windows []desk.Window) bool {
 		switch {
 		case !w.Visible || slices.Contains([]string{"splash", "notification", "tooltip"}, w.Type):
 		case old >= 0:
-			if s.resembles(w) && reacted(s.before[old], w) {
+			if Resembles(w, s.name) && reacted(s.before[old], w) {
 				reused = &w
 			}
 		case s.process.owns(w.PID):
 			s.window = &w
 			return true
 		case s.isPending(w.PID):
-		case exited || s.resembles(w) || !s.hadWindow(w.PID):
+		case exited || Resembles(w, s.name) || !s.hadWindow(w.PID):
 			foreign = &w // of a running instance, of a child that left the session, or naming no process
 		}
 	}
@@ -72,8 +72,9 @@ func (s *search) hadWindow(pid int) bool {
 	return pid != 0 && slices.ContainsFunc(s.before, func(w desk.Window) bool { return w.PID == pid })
 }
 
-func (s *search) resembles(w desk.Window) bool {
-	return strings.Contains(strings.ToLower(w.App+" "+w.Instance), strings.ToLower(s.name))
+// Resembles reports whether a window is named like one of a program.
+func Resembles(w desk.Window, program string) bool {
+	return strings.Contains(strings.ToLower(w.App+" "+w.Instance), strings.ToLower(program))
 }
 
 // since returns the time since it was first called with t.
