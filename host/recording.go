@@ -16,12 +16,14 @@ import (
 
 	"github.com/deskhost/deskhost/host/internal/admin"
 	"github.com/deskhost/deskhost/host/internal/config"
+	"github.com/deskhost/deskhost/host/internal/console"
 	"github.com/deskhost/deskhost/host/internal/record"
 	"github.com/deskhost/deskhost/host/internal/replay"
 )
 
 // exportFormats are the forms in which `host recording export` writes a recording.
 var exportFormats = map[string]func(io.Writer, *record.Recording) error{
+	"html": console.Export,
 	"commands": func(w io.Writer, r *record.Recording) error {
 		steps, err := replay.FromRecording(r)
 		if err != nil {

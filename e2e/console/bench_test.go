@@ -66,3 +66,29 @@ func cpuSeconds(b *testing.B, pids []int) (sum float64) {
 	}
 	return sum
 }
+
+// BenchmarkTrace measures, in Chromium, how long a recording of 5,005 steps takes to open at its last step, and to move by one.
+func BenchmarkTrace(b *testing.B) {
+	h := Start(b, recorded)
+	address := recordLongRun(b, h)
+	p := chromium.profile(b).open(link(b, h))
+	p.shows("#who", "operator")
+	// timed returns the milliseconds from an action until the frame that shows a step.
+	timed := func(action string, step int) float64 {
+		return eval[float64](p, `(async start => {
+			%s
+			do await new Promise(requestAnimationFrame); while (parseInt(document.querySelector(".step h2")?.innerText) !== %d)
+			return performance.now() - start
+		})(performance.now())`, action, step)
+	}
+	var opening, stepping float64
+	for b.Loop() {
+		opening += timed(fmt.Sprintf("location.href = %q", address+"&step=5005"), 5005)
+		stepping += timed(`dispatchEvent(new KeyboardEvent("keydown", {key: "ArrowUp"}))`, 5004)
+		p.click(".brand")
+		p.shows(".tile", "long")
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(opening/float64(b.N), "ms/open")
+	b.ReportMetric(stepping/float64(b.N), "ms/step")
+}

@@ -39,6 +39,11 @@ func (b *browser) profile(t testing.TB) *profile {
 	t.Cleanup(func() { b.do(t, "browser.removeUserContext", Args{"userContext": made.UserContext}, nil) })
 	b.do(t, "script.addPreloadScript", Args{"userContexts": []string{made.UserContext}, "functionDeclaration": fmt.Sprintf(
 		`() => addEventListener("securitypolicyviolation", e => console.error(%q + e.violatedDirective + " " + e.blockedURI))`, violation)}, nil)
+	if b == chromium { // Firefox saves there by itself
+		b.do(t, "browser.setDownloadBehavior", Args{"userContexts": []string{made.UserContext}, "downloadBehavior": Args{
+			"type": "allowed", "destinationFolder": filepath.Join(b.dir, "Downloads"),
+		}}, nil)
+	}
 	return &profile{t, b, made.UserContext}
 }
 

@@ -1,4 +1,4 @@
-// Package console is the host's web page: every desktop live, its calls, and take-over.
+// Package console is the host's web page: every desktop live, the steps of live and recorded sessions, and take-over.
 //
 // The page signs in with a token or a link's code, and gets a key. It then opens one WebSocket
 // for the overview, and one for each screen that it shows; the first message on each holds the key.
@@ -19,6 +19,7 @@ import (
 	"github.com/deskhost/deskhost/host/internal/access"
 	"github.com/deskhost/deskhost/host/internal/catalog"
 	"github.com/deskhost/deskhost/host/internal/drain"
+	"github.com/deskhost/deskhost/host/internal/record"
 	"github.com/deskhost/deskhost/host/internal/router"
 	"github.com/deskhost/deskhost/host/internal/session"
 )
@@ -37,6 +38,7 @@ type Console struct {
 	router   *router.Router
 	sessions *session.Manager
 	catalog  *catalog.Catalog
+	recorder *record.Recorder // nil if nothing is recorded
 	program  string
 	log      hclog.Logger
 	journal  *journal
@@ -44,13 +46,13 @@ type Console struct {
 	sockets  drain.Gate
 }
 
-// New returns a console. Give Observe to the router. program is how the page's examples name the command.
-func New(r *router.Router, sessions *session.Manager, plugins *catalog.Catalog, program string, log hclog.Logger) *Console {
-	return &Console{router: r, sessions: sessions, catalog: plugins, program: program, log: log, journal: newJournal(sessions)}
+// New returns a console. Give Observe to the router, after the recorder's. program is how the page's examples name the command.
+func New(r *router.Router, sessions *session.Manager, plugins *catalog.Catalog, recorder *record.Recorder, program string, log hclog.Logger) *Console {
+	return &Console{router: r, sessions: sessions, catalog: plugins, recorder: recorder, program: program, log: log, journal: newJournal(sessions, recorder)}
 }
 
 // Observe notes the start or the end of a call.
-func (c *Console) Observe(e router.Event) { c.journal.record(e) }
+func (c *Console) Observe(e router.Event) { c.journal.observe(e) }
 
 // Close ends the sockets, and returns once every desktop has been handed back.
 func (c *Console) Close() { <-c.sockets.Cancel(errors.New("the host is shutting down")) }
@@ -71,6 +73,8 @@ func (c *Console) Handler(guard *access.Guard) http.Handler {
 		}
 		w.WriteHeader(http.StatusNoContent)
 	})
+	mux.Handle("GET /console/recordings/{id}/pictures/{name}", c.signedIn(c.servePicture))
+	mux.Handle("GET /console/recordings/{id}/export", c.signedIn(c.serveExport))
 	mux.HandleFunc("GET /console/socket", c.serveSocket)
 	return guard.SameSite(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		for name, value := range map[string]string{

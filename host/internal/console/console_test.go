@@ -38,21 +38,22 @@ func TestPassesExpireAndAreBoundedForEachToken(t *testing.T) {
 	})
 }
 
-func TestHistoryIsBoundedAndKeepsCounting(t *testing.T) {
+func TestHistoryIsBoundedAndKeepsWhatMatters(t *testing.T) {
 	var h history
-	long := router.Event{Outcome: router.ToolError, Result: tool.Failuref("x%s", strings.Repeat("é", maxError))}
+	task := h.put(step{Tool: "long", Outcome: router.Running})
 	for range 2 * keptSteps {
-		h.add(stepOfEvent(long))
+		h.put(stepOfEvent(router.Event{Outcome: router.ToolError, Result: tool.Failuref("x%s", strings.Repeat("é", maxError))}))
 	}
-	_, steps, _ := new(journal).read(&h, 0)
-	if len(steps) != keptSteps || steps[0].Number != keptSteps+1 || h.summary.Failures != 2*keptSteps {
-		t.Fatalf("%d steps from number %d, and %d failures", len(steps), steps[0].Number, h.summary.Failures)
+	steps, revision := h.since(0), h.revision
+	if len(steps) != keptSteps || steps[0].Tool != "long" || h.summary.Failures != 2*keptSteps {
+		t.Fatalf("%d steps, the first %q, and %d failures", len(steps), steps[0].Tool, h.summary.Failures)
 	}
-	if text := steps[0].Error; len(text) > maxError+len("…") || !utf8.ValidString(text) {
+	if text := steps[1].Error; len(text) > maxError+len("…") || !utf8.ValidString(text) {
 		t.Errorf("a long error is kept as %q", text)
 	}
-	if _, steps, _ = new(journal).read(&h, 2*keptSteps-1); len(steps) != 1 {
-		t.Errorf("after the last step but one come %d", len(steps))
+	h.put(step{Number: task, Tool: "long", Outcome: router.Succeeded})
+	if steps = h.since(revision); len(steps) != 1 || steps[0].Number != 1 || steps[0].Outcome != router.Succeeded {
+		t.Errorf("the end of one call came as %+v", steps)
 	}
 }
 
@@ -61,10 +62,24 @@ func TestFailingMeansTheLastCallOrSeveralRecentOnes(t *testing.T) {
 	for calls, want := range map[string]bool{"..x": true, ".t": true, "xx.": false, "x.x.x.": true, "xxx........": false, "ccc": false} {
 		var h history
 		for _, call := range calls {
-			h.add(step{Outcome: outcomes[call]})
+			h.put(step{Outcome: outcomes[call]})
 		}
 		if h.summary.Failing != want {
 			t.Errorf("after %s failing is %t", calls, !want)
+		}
+	}
+}
+
+func TestARowWordsItsArguments(t *testing.T) {
+	box := &tool.Target{Role: "textbox", Name: "Item"}
+	for arguments, want := range map[string]string{
+		``: `textbox “Item”`,
+		`{"name":"Item","role":"textbox","text":"a b"}`: `textbox “Item” · text "a b"`,
+		`{"n":12345678901234567890,"text":"cut sh…`:     `textbox “Item” · n 12345678901234567890 · text "cut sh…`,
+		`["no object"]`: `textbox “Item” · ["no object"]`,
+	} {
+		if got := aboutCall(box, arguments); got != want {
+			t.Errorf("%s is worded as %s, want %s", arguments, got, want)
 		}
 	}
 }

@@ -2,50 +2,18 @@ package console
 
 import (
 	"cmp"
-	"errors"
 	"maps"
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
+	"github.com/deskhost/deskhost/host/internal/record"
 	"github.com/deskhost/deskhost/host/internal/router"
 	"github.com/deskhost/deskhost/host/internal/session"
 )
 
-const (
-	keptSteps = 200 // of one session
-	keptEnded = 50  // sessions of one token
-	maxError  = 600 // bytes of a failure's text
-
-	// A session is failing if its last call failed, or failingAt of its last recentCalls did.
-	failingAt, recentCalls = 3, 10
-)
-
-// A summary is a session at a glance.
-type summary struct {
-	session.Info
-	Hindrance session.Hindrance `json:"hindrance,omitzero"`
-	Calls     int               `json:"calls"`
-	Failures  int               `json:"failures"`
-	Failing   bool              `json:"failing"`
-	LastError string            `json:"last_error,omitempty"`
-	EndedAt   float64           `json:"ended_at,omitempty"`
-	Reason    string            `json:"reason,omitempty"`
-	Died      bool              `json:"died,omitempty"`
-}
-
-// A history is what the journal knows of one session. It outlasts the session.
-type history struct {
-	id   session.ID
-	born float64
-
-	// Guarded by the journal's lock.
-	session  *session.Session // nil once it has ended
-	summary  summary
-	steps    []step // the last calls that have ended
-	watchers map[chan<- struct{}]struct{}
-}
+// keptEnded is how many ended sessions of one token are remembered.
+const keptEnded = 50
 
 // A runningCall has no history until its session exists, which the call itself may bring about.
 type runningCall struct {
@@ -57,15 +25,16 @@ type runningCall struct {
 // journal follows the sessions and their calls in memory, whether or not they are recorded.
 type journal struct {
 	sessions *session.Manager
+	recorder *record.Recorder // may be nil
 
-	mu      sync.Mutex // taken before the session manager's lock
+	mu      sync.Mutex // taken before the session manager's and the recorder's
 	live    map[*session.Session]*history
 	ended   []*history // oldest first
 	running map[uint64]*runningCall
 }
 
-func newJournal(sessions *session.Manager) *journal {
-	return &journal{sessions: sessions, live: map[*session.Session]*history{}, running: map[uint64]*runningCall{}}
+func newJournal(sessions *session.Manager, recorder *record.Recorder) *journal {
+	return &journal{sessions: sessions, recorder: recorder, live: map[*session.Session]*history{}, running: map[uint64]*runningCall{}}
 }
 
 // follow returns the history of s, or nil if s is nil or has ended unseen. The caller holds the lock.
@@ -75,9 +44,9 @@ func (j *journal) follow(s *session.Session) *history {
 	}
 	h := &history{id: s.ID, born: s.Info().CreatedAt, session: s, watchers: map[chan<- struct{}]struct{}{}}
 	j.live[s] = h
-	for _, call := range j.running {
-		if call.history == nil && call.id == s.ID {
-			call.history = h
+	for _, id := range slices.Sorted(maps.Keys(j.running)) {
+		if call := j.running[id]; call.history == nil && call.id == s.ID {
+			j.note(call, h)
 		}
 	}
 	go func() {
@@ -92,14 +61,7 @@ func (j *journal) end(s *session.Session) {
 	defer j.mu.Unlock()
 	h := j.live[s]
 	delete(j.live, s)
-	h.summary = h.summarize()
-	h.summary.HasDesktop, h.summary.TakenOver, h.summary.ActiveTasks = false, false, 0
-	if h.summary.Hindrance.Kind != "failed" {
-		h.summary.Hindrance = session.Hindrance{}
-	}
-	h.summary.EndedAt, h.summary.Reason, h.summary.Died = seconds(time.Now()), shorten(s.Err().Error(), maxError), errors.Is(s.Err(), session.ErrDesktopDied)
-	h.session = nil
-	h.changed()
+	h.end()
 
 	j.ended = append(j.ended, h)
 	owned := slices.DeleteFunc(slices.Clone(j.ended), func(old *history) bool { return old.id.Owner != h.id.Owner })
@@ -108,56 +70,36 @@ func (j *journal) end(s *session.Session) {
 	}
 }
 
-func (j *journal) record(e router.Event) {
+func (j *journal) observe(e router.Event) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	call := cmp.Or(j.running[e.Call], &runningCall{id: e.Session})
-	if call.step = stepOfEvent(e); call.history == nil {
-		call.history = j.follow(j.sessions.Find(e.Session))
+	h := call.history
+	if h == nil {
+		h = j.follow(j.sessions.Find(e.Session))
+	}
+	number := call.step.Number
+	call.step = stepOfEvent(e)
+	call.step.Number = number
+	if parent := j.running[e.Parent]; parent != nil && parent.history == h {
+		call.step.Parent = parent.step.Number
+	}
+	if h != nil {
+		j.note(call, h)
 	}
 	if e.Outcome == router.Running {
 		j.running[e.Call] = call
 	} else {
 		delete(j.running, e.Call)
 	}
-	if h := call.history; h != nil {
-		if e.Outcome != router.Running {
-			h.add(call.step)
-		}
-		h.changed()
-	}
 }
 
-func (h *history) add(s step) {
-	h.summary.Calls++
-	s.Number = h.summary.Calls
-	h.steps = append(h.steps[max(0, len(h.steps)+1-keptSteps):], s)
-	if s.failed() {
-		h.summary.Failures++
-		h.summary.LastError = cmp.Or(s.Error, h.summary.LastError) // a batch has none but its step's
+// note puts a call, as it is now, into its session's history. The caller holds the lock.
+func (j *journal) note(call *runningCall, h *history) {
+	call.history, call.step.Number = h, h.put(call.step)
+	if j.recorder != nil && h.session != nil && h.summary.Recording == "" {
+		h.summary.Recording = j.recorder.IDOf(h.id)
 	}
-	recent := 0
-	for _, old := range h.steps[max(0, len(h.steps)-recentCalls):] {
-		if old.failed() {
-			recent++
-		}
-	}
-	h.summary.Failing = s.failed() || recent >= failingAt
-}
-
-func (h *history) changed() {
-	for watcher := range h.watchers {
-		nudge(watcher)
-	}
-}
-
-func (h *history) summarize() summary {
-	s := h.summary
-	if h.session != nil {
-		s.Info, s.Hindrance = h.session.Info(), h.session.Hindrance()
-		s.Hindrance.Text = shorten(s.Hindrance.Text, maxError)
-	}
-	return s
 }
 
 // all returns every history, oldest first. The caller holds the lock.
@@ -184,12 +126,16 @@ func (j *journal) summaries(seen func(session.ID) bool) []summary {
 	return summaries
 }
 
-// find returns the history of the session that was born then, or with 0 of the newest with that id. It may be nil.
-func (j *journal) find(id session.ID, born float64) *history {
+// find returns the history of the session at a place, or nil. One that is not seen looks like none.
+func (j *journal) find(seen func(session.ID) bool, at place) *history {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	for _, h := range slices.Backward(j.all()) {
-		if h.id == id && (born == 0 || h.born == born) {
+		found := h.summary.Recording == at.Recording
+		if at.Recording == "" {
+			found = h.id == session.ID{Owner: at.Owner, Name: at.ID} && (at.Born == 0 || at.Born == h.born)
+		}
+		if found && seen(h.id) {
 			return h
 		}
 	}
@@ -208,17 +154,11 @@ func (j *journal) watch(h *history, changed chan<- struct{}) (live *session.Sess
 	}
 }
 
-// read returns h as it is now: its summary, the steps after a number, and the calls that run.
-func (j *journal) read(h *history, after int) (_ summary, steps, running []step) {
+// read returns h's summary, the steps that have changed after a revision, and the present revision.
+func (j *journal) read(h *history, revision int) (summary, []step, int) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	running = []step{}
-	for _, id := range slices.Sorted(maps.Keys(j.running)) {
-		if call := j.running[id]; call.history == h {
-			running = append(running, call.step)
-		}
-	}
-	return h.summarize(), slices.Clone(h.steps[max(0, len(h.steps)-(h.summary.Calls-after)):]), running
+	return h.summarize(), h.since(revision), h.revision
 }
 
 // shorten returns a copy, which does not keep a long text in memory.

@@ -11,8 +11,11 @@ import (
 	"github.com/deskhost/deskhost/internal/version"
 )
 
-// stateEvery is how often the host's state is read. It is sent only if it has changed.
-const stateEvery = 500 * time.Millisecond
+// How often the host's state and the list of recordings are read. Each is sent only if it has changed.
+const (
+	stateEvery = 500 * time.Millisecond
+	listEvery  = 5 * time.Second
+)
 
 type overview struct {
 	Owner       string        `json:"owner"` // empty for the operator
@@ -24,6 +27,7 @@ type overview struct {
 	MaxSessions int           `json:"max_sessions"`
 	Pool        pool.Stats    `json:"pool"`
 	Plugins     []pluginState `json:"plugins"`
+	Warning     string        `json:"warning"`
 }
 
 // pluginState leaves out the paths and the process ids, which are the operator's business.
@@ -40,7 +44,16 @@ type pluginState struct {
 func (c *Console) serveOverview(ctx context.Context, s *socket, requests <-chan request) error {
 	ticker := time.NewTicker(stateEvery)
 	defer ticker.Stop()
+	var recordings []summary
+	var listed time.Time
 	for last := (overview{}); ; {
+		if time.Since(listed) >= listEvery {
+			if now := c.endedRecordings(s.who.rights); !reflect.DeepEqual(now, recordings) {
+				s.send("recordings", now)
+				recordings = now
+			}
+			listed = time.Now()
+		}
 		if now := c.overview(s.who.rights); !reflect.DeepEqual(now, last) {
 			s.send("overview", now)
 			last = now
@@ -62,6 +75,13 @@ func (c *Console) overview(who rights) overview {
 	}
 	if who.shared {
 		o.Program = filepath.Base(o.Program)
+	}
+	if c.recorder != nil {
+		if problem := c.recorder.Problem(); problem != nil && who.shared { // it may name another token's session
+			o.Warning = "the host could not write a recording; its log says why"
+		} else if problem != nil {
+			o.Warning = problem.Error()
+		}
 	}
 	for _, p := range c.catalog.Statuses() {
 		if who.Agents != nil && !c.catalog.Snapshot().Offers(p.Name, who.Agents) {

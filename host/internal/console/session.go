@@ -2,28 +2,38 @@ package console
 
 import (
 	"context"
-	"reflect"
+	"errors"
 	"sync"
-	"time"
 
+	"github.com/deskhost/deskhost/host/internal/record"
 	"github.com/deskhost/deskhost/host/internal/session"
 )
 
-// stepsEvery gathers the calls of a busy agent into fewer messages.
-const stepsEvery = 50 * time.Millisecond
-
 // serveSession shows one session, live or ended, until the socket ends. A tile gets a small screen, and nothing else.
-func (c *Console) serveSession(ctx context.Context, s *socket, h *history, tile bool, requests <-chan request) error {
+func (c *Console) serveSession(ctx context.Context, s *socket, h hello, requests <-chan request) error {
 	ctx, cancel := context.WithCancel(ctx)
 	var work sync.WaitGroup
 	defer work.Wait()
 	defer cancel()
 
-	changed := make(chan struct{}, 1)
-	live, stop := c.journal.watch(h, changed)
-	defer stop()
+	tile, changed := h.View == "tile", make(chan struct{}, 1)
+	r := &report{console: c, socket: s, history: c.journal.find(s.who.sees, h.place)}
+	var live *session.Session
+	if r.history != nil {
+		var stop func()
+		live, stop = c.journal.watch(r.history, changed)
+		defer stop()
+	} else if !tile {
+		var err error
+		if r.recording, err = c.openRecording(s.who.rights, h.Recording); errors.Is(err, record.ErrNotFound) {
+			return errGone
+		} else if err != nil {
+			s.send("notice", "The recording cannot be read: "+shorten(err.Error(), maxError)+".")
+			return errors.New("the recording cannot be read")
+		}
+	}
 	if !tile {
-		work.Go(func() { c.report(ctx, s, h, changed) })
+		work.Go(func() { r.run(ctx, changed, s.asked) })
 	}
 	if live != nil && !c.serveDesktop(ctx, s, live, tile, requests, changed) {
 		return nil
@@ -31,7 +41,7 @@ func (c *Console) serveSession(ctx context.Context, s *socket, h *history, tile 
 	if tile {
 		return errGone
 	}
-	for { // the calls that the end has cut short are still to be reported
+	for { // what has ended can still be read
 		select {
 		case <-requests:
 		case <-ctx.Done():
@@ -69,33 +79,6 @@ func (c *Console) serveDesktop(ctx context.Context, s *socket, live *session.Ses
 			return true
 		case <-ctx.Done():
 			return false
-		}
-	}
-}
-
-// report sends the session's state, its steps and its running calls as they change.
-func (c *Console) report(ctx context.Context, s *socket, h *history, changed <-chan struct{}) {
-	var lastSummary summary
-	var lastRunning []step
-	for sent := 0; ; {
-		now, steps, running := c.journal.read(h, sent)
-		if !reflect.DeepEqual(now, lastSummary) {
-			s.send("session", now)
-		}
-		if len(steps) > 0 {
-			s.send("steps", steps)
-		}
-		if !reflect.DeepEqual(running, lastRunning) {
-			s.send("running", running)
-		}
-		lastSummary, lastRunning, sent = now, running, now.Calls
-		if !pause(ctx, stepsEvery) {
-			return
-		}
-		select {
-		case <-changed:
-		case <-time.After(stateEvery):
-		case <-ctx.Done():
 		}
 	}
 }

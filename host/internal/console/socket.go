@@ -9,8 +9,6 @@ import (
 
 	"github.com/coder/websocket"
 	"github.com/coder/websocket/wsjson"
-
-	"github.com/deskhost/deskhost/host/internal/session"
 )
 
 const (
@@ -18,6 +16,7 @@ const (
 	maxHello   = 16 << 10
 	maxMessage = 1 << 20 // which bounds a paste
 	maxSockets = 1024
+	maxReason  = 120 // bytes of the reason for closing
 
 	// A page that has vanished without a word is given up, and its desktop handed back, within the sum of these.
 	pingEvery = 2 * time.Second
@@ -30,22 +29,29 @@ const (
 	statusGone      websocket.StatusCode = 4404
 )
 
-var errGone = errors.New("there is no such session")
+var errGone = errors.New("there is no such session or recording; it may have ended, or been deleted")
 
 // hello is a socket's first message.
 type hello struct {
-	Key   string `json:"key"`
-	View  string `json:"view"` // overview, tile or session
-	Owner string `json:"owner"`
-	ID    string `json:"id"`
+	Key  string `json:"key"`
+	View string `json:"view"` // overview, tile or session
+	place
+}
+
+// A place names a session: by its recording, or else by its owner and id.
+type place struct {
+	Recording string `json:"recording"`
+	Owner     string `json:"owner"`
+	ID        string `json:"id"`
 	// Born tells sessions with one id apart. Without it the newest is meant.
 	Born float64 `json:"born"`
 }
 
 // A socket is one signed-in connection.
 type socket struct {
-	conn *websocket.Conn
-	who  *pass
+	conn  *websocket.Conn
+	who   *pass
+	asked chan int // the step whose detail the page waits for
 }
 
 func (c *Console) serveSocket(w http.ResponseWriter, r *http.Request) {
@@ -74,15 +80,15 @@ func (c *Console) serveSocket(w http.ResponseWriter, r *http.Request) {
 	if err != nil {
 		return
 	}
-	s := &socket{conn: conn, who: c.passes.find(h.Key, false)}
+	s := &socket{conn: conn, who: c.passes.find(h.Key, false), asked: make(chan int, 1)}
 	if s.who != nil {
 		conn.SetReadLimit(maxMessage)
 		err = c.serveView(ctx, s, h)
 	}
 	if s.who == nil || s.who.life.Err() != nil {
 		_ = conn.Close(statusSignedOut, "signed out")
-	} else if errors.Is(err, errGone) {
-		_ = conn.Close(statusGone, errGone.Error())
+	} else if err != nil {
+		_ = conn.Close(statusGone, shorten(err.Error(), maxReason))
 	}
 }
 
@@ -102,22 +108,17 @@ func (c *Console) serveView(ctx context.Context, s *socket, h hello) error {
 		defer cancel()
 		s.keepAlive(ctx)
 	}()
+	go s.beat(ctx)
 	if h.View == "overview" {
-		go s.beat(ctx)
 		return c.serveOverview(ctx, s, requests)
 	}
-	id := session.ID{Owner: h.Owner, Name: h.ID}
-	watched := c.journal.find(id, h.Born)
-	if watched == nil || !s.who.sees(id) {
-		return errGone // another token's session looks like none
-	}
-	go s.beat(ctx)
-	return c.serveSession(ctx, s, watched, h.View == "tile", requests)
+	return c.serveSession(ctx, s, h, requests)
 }
 
 // A request is a later message from the page.
 type request struct {
-	Type   string  `json:"type"` // ack, take, release, input or end
+	Type   string  `json:"type"` // ack, take, release, input, end or detail
+	Step   int     `json:"step"`
 	Events []event `json:"events"`
 }
 
@@ -128,6 +129,14 @@ func (s *socket) receive(ctx context.Context, requests chan<- request) {
 		var r request
 		if wsjson.Read(context.WithoutCancel(ctx), s.conn, &r) != nil {
 			return
+		}
+		if r.Type == "detail" {
+			select {
+			case <-s.asked: // the page has moved on from that one
+			default:
+			}
+			s.asked <- r.Step
+			continue
 		}
 		select {
 		case requests <- r:

@@ -234,11 +234,14 @@ func (r *Recording) Screens(number int) (before, after *Picture) {
 // pictureTypes gives the extension of each kind of picture that is stored.
 var pictureTypes = map[string]string{"image/png": ".png", "image/jpeg": ".jpg"}
 
-// Picture reads one of the recording's pictures. A name may come from anyone, and cannot lead out of the folder.
-func (r *Recording) Picture(name string) (tool.Image, error) {
+// Picture reads one of the recording's pictures.
+func (r *Recording) Picture(name string) (tool.Image, error) { return ReadPicture(r.folder, name) }
+
+// ReadPicture reads a picture of the recording in a folder. A name may come from anyone, and cannot lead out of the folder.
+func ReadPicture(folder, name string) (tool.Image, error) {
 	for mime, extension := range pictureTypes {
 		if isFileName(name) && filepath.Ext(name) == extension {
-			file, err := os.OpenInRoot(r.folder, filepath.Join(picturesDir, name))
+			file, err := os.OpenInRoot(folder, filepath.Join(picturesDir, name))
 			if err != nil {
 				return tool.Image{}, err
 			}

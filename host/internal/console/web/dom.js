@@ -62,3 +62,20 @@ export function ring({ x, y }, [width, height]) {
   Object.assign(mark.style, { left: `${(100 * (x + 0.5)) / width}%`, top: `${(100 * (y + 0.5)) / height}%` });
   return mark;
 }
+
+/**
+ * Copies text, and says so on the control for a moment. It reports whether it could: over plain HTTP a page may not.
+ * @param {HTMLElement} control
+ * @param {string} text
+ */
+export async function copy(control, text) {
+  try {
+    await navigator.clipboard.writeText(text);
+  } catch {
+    return false;
+  }
+  const label = (control.dataset.label ??= control.textContent ?? "");
+  control.textContent = "Copied";
+  setTimeout(() => (control.textContent = label), 2000);
+  return true;
+}

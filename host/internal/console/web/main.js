@@ -7,7 +7,7 @@ import { currentPlace } from "./place.js";
 import { sessionView } from "./session.js";
 import { Socket } from "./socket.js";
 import { offerThemes } from "./theme.js";
-import { messageOf } from "./words.js";
+import { capitalized, messageOf } from "./words.js";
 
 const signOutButton = find(document, "#sign-out");
 
@@ -46,15 +46,23 @@ function setOffline(offline) {
 function enter() {
   feed?.close();
   state = undefined;
+  /** @type {Overview | undefined} */
+  let latest;
+  /** @type {Session[]} */
+  let recorded = [];
   feed = new Socket(
     { view: "overview" },
     {
-      message({ overview }) {
+      message({ overview, recordings }) {
         setOffline(false);
-        if (!overview) return;
-        state = overview;
-        put(document, "#who", overview.open ? "" : `Signed in as ${overview.owner || "operator"}`);
-        signOutButton.hidden = overview.open;
+        latest = overview ?? latest;
+        recorded = recordings ?? recorded;
+        if (!latest || !(overview ?? recordings)) return;
+        const known = new Set(latest.sessions.map((s) => s.recording));
+        state = { ...latest, sessions: [...latest.sessions, ...recorded.filter((s) => !known.has(s.recording))] };
+        put(document, "#who", state.open ? "" : `Signed in as ${state.owner || "operator"}`);
+        put(document, "#warning", capitalized(state.warning));
+        signOutButton.hidden = state.open;
         refresh();
       },
       lost: () => setOffline(true),
@@ -80,6 +88,7 @@ function askForToken() {
   setOffline(false);
   signOutButton.hidden = true;
   put(document, "#who", "");
+  put(document, "#warning", "");
   document.title = "Sign in · Deskhost";
   show({ element });
 }

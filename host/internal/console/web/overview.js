@@ -1,4 +1,4 @@
-import { clone, find, put } from "./dom.js";
+import { clone, copy, find, put } from "./dom.js";
 import { pluginRow } from "./plugins.js";
 import { Sessions } from "./sessions.js";
 
@@ -45,12 +45,6 @@ export function overviewView() {
 function offerCopy(command) {
   const [text, button] = [find(command, "pre"), find(command, "button")];
   button.addEventListener("click", async () => {
-    try {
-      await navigator.clipboard.writeText(text.textContent ?? "");
-      button.textContent = "Copied";
-      setTimeout(() => (button.textContent = "Copy"), 2000);
-    } catch {
-      getSelection()?.selectAllChildren(text); // over plain HTTP a page may not copy
-    }
+    if (!(await copy(button, text.textContent ?? ""))) getSelection()?.selectAllChildren(text);
   });
 }

@@ -6,16 +6,29 @@ const keptPictures = 60;
 export class Recording {
   /** @type {Map<string, Promise<string>>} the least recently used first */
   #pictures = new Map();
-  #path;
+  /** @type {{step: number, resolve: (detail: Detail) => void} | undefined} */
+  #awaited;
+  #place;
+  #ask;
 
-  /** @param {string} id */
-  constructor(id) {
-    this.#path = `recordings/${encodeURIComponent(id)}`;
+  /**
+   * @param {Place} place whose recording may become known later
+   * @param {(step: number) => void} ask has the host send a detail, which is then given to receive
+   */
+  constructor(place, ask) {
+    this.#place = place;
+    this.#ask = ask;
   }
 
   /** @type {Source["detail"]} */
-  async detail(step) {
-    return (await request(`${this.#path}/steps/${step}`)).json();
+  detail(step) {
+    this.#ask(step);
+    return new Promise((resolve) => (this.#awaited = { step, resolve }));
+  }
+
+  /** @param {Detail} detail */
+  receive(detail) {
+    if (detail.number === this.#awaited?.step) this.#awaited.resolve(detail);
   }
 
   /** @type {Source["picture"]} */
@@ -37,18 +50,15 @@ export class Recording {
     }
   }
 
-  /**
-   * Has the browser save the recording as one file.
-   * @param {string} download the file's name
-   */
-  async save(download) {
+  /** Has the browser save the recording as one file. */
+  async save() {
     const href = await this.#fetch("export");
-    Object.assign(document.createElement("a"), { href, download }).click();
+    Object.assign(document.createElement("a"), { href, download: `${this.#place.recording}.html` }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
   }
 
   /** @param {string} part An address of its own could not carry the key. */
   async #fetch(part) {
-    return URL.createObjectURL(await (await request(`${this.#path}/${part}`)).blob());
+    return URL.createObjectURL(await (await request(`recordings/${encodeURIComponent(this.#place.recording)}/${part}`)).blob());
   }
 }

@@ -1,13 +1,12 @@
 import { Control } from "./control.js";
-import { arrange, clone, find, findAs, put, putState, ring } from "./dom.js";
+import { clone, find, findAs, put, putState, ring } from "./dom.js";
 import { addressOf, placeOf } from "./place.js";
 import { Recording } from "./recording.js";
 import { draw } from "./screen.js";
 import { Socket } from "./socket.js";
 import { badgeOf, factsOf, failuresOf, troubleOf, whyNoDesktop } from "./states.js";
-import { fillRow } from "./steps.js";
 import { Trace } from "./trace.js";
-import { messageOf, since } from "./words.js";
+import { capitalized, messageOf } from "./words.js";
 
 const noticeTime = 8000; // ms
 const markTime = 4000; // ms
@@ -33,19 +32,17 @@ export function sessionView(place) {
   let session;
   /** @type {Overview | undefined} */
   let host;
-  /** @type {Recording | undefined} */
-  let recording;
   /** @type {Step | undefined} */
   let selected;
-  /** @type {Step[]} */
-  let running = [];
   let connected = false;
   let obstacle = "Connecting…"; // why the screen is not live
   let noticeTimer = 0;
   /** @type {Frame["shot"]} */
   let shot = [1, 1];
 
+  const recording = new Recording(hello, (step) => socket.send({ type: "detail", step }));
   const trace = new Trace({
+    source: recording,
     address: (step) => addressOf({ ...hello, step }),
     selected(step) {
       selected = step;
@@ -67,16 +64,16 @@ export function sessionView(place) {
   function render() {
     const live = connected && session !== undefined && !session.ended_at;
     element.classList.toggle("driving", control.phase === "driving");
-    stage.hidden = Boolean(selected && (selected.before ?? selected.after ?? session?.ended_at));
+    stage.hidden = selected !== undefined && !session?.has_desktop;
     put(stage, ".placeholder", whyNotLive());
     const other = session?.taken_over && control.phase === "watching";
     put(stage, ".hint", !live || obstacle ? "" : other ? "Somebody has taken over; the agent waits" : hints[control.phase]);
     button(".take", !session?.ended_at).disabled = !live || !session?.has_desktop;
     button(".end", !session?.ended_at).disabled = !live;
     button(".live", live && selected !== undefined);
-    button(".export", recording !== undefined);
+    button(".export", Boolean(session?.recording));
     button(".follow", successor() !== undefined);
-    showRunning(connected ? running : []);
+    trace.tick(live ? waitsFor : undefined);
     if (!session) return;
     document.title = `${session.id} · Deskhost`;
     put(element, "h1", session.id);
@@ -106,15 +103,8 @@ export function sessionView(place) {
     find(screen, ".of-step").replaceChildren(...(selected?.points ?? []).map((point) => ring(point, shot)));
   }
 
-  /** @param {Step[]} calls */
-  function showRunning(calls) {
-    const list = find(trace.element, ".running");
-    const rows = calls.map((call, i) => {
-      const about = session?.taken_over && call.on_desktop ? "waits for the hand-back" : (session?.hindrance?.text ?? "");
-      return fillRow(/** @type {HTMLElement} */ (list.children[i] ?? clone("call")), { ...call, about, duration: since(call.started) });
-    });
-    arrange(list, rows);
-  }
+  /** @param {Step} step that is running */
+  const waitsFor = ({ tool }) => (session?.held?.includes(tool) ? "waits for the hand-back" : session?.hindrance?.text);
 
   /** @param {string} text */
   function complain(text) {
@@ -125,10 +115,9 @@ export function sessionView(place) {
 
   /** @param {Session} now */
   function learn(now) {
-    if (!session && now.ended_at) trace.go(place.step || 1);
+    if (!session && now.ended_at && !selected && !place.step) trace.go(now.recording ? 1 : now.steps);
     session = now;
     Object.assign(hello, placeOf(now)); // a new connection must not lead to a later session with this id
-    if (now.recording && !recording) trace.source = recording = new Recording(now.recording);
     if (!now.ended_at) return;
     control.settle(false);
     dialog.close();
@@ -143,13 +132,14 @@ export function sessionView(place) {
     render();
   }
 
+  /** @type {Socket} */
   const socket = new Socket(hello, {
     message(m) {
       connected = true;
       obstacle = m.problem ?? obstacle;
-      running = m.running ?? running;
       if (m.session) learn(m.session);
-      if (m.steps) trace.add(m.steps);
+      if (m.steps) trace.put(m.steps);
+      if (m.detail) recording.receive(m.detail);
       if (m.control !== undefined) control.settle(m.control);
       if (m.notice) complain(m.notice);
       render();
@@ -173,13 +163,13 @@ export function sessionView(place) {
       render();
     },
     lost: () => disconnect(control.phase === "driving" ? "The connection broke, so you no longer have control. Reconnecting…" : obstacle || "Reconnecting…"),
-    gone: () => disconnect("There is no such session or recording. It may have ended, or been deleted."),
+    gone: (why) => disconnect(`${capitalized(why)}.`),
   });
 
   /** @type {(selector: string, action: () => unknown) => void} */
   const onClick = (selector, action) => find(element, selector).addEventListener("click", action);
   onClick(".live", () => trace.select(undefined));
-  onClick(".export", () => recording?.save(`${hello.recording}.html`).catch((problem) => complain(`Not exported. ${messageOf(problem)}`)));
+  onClick(".export", () => recording.save().catch((problem) => complain(`Not exported. ${messageOf(problem)}`)));
   onClick(".follow", () => (location.hash = addressOf({ ...hello, born: successor()?.created_at ?? 0, recording: "", step: 0 })));
   onClick(".end", () => dialog.showModal());
   onClick(".cancel", () => dialog.close());
@@ -200,7 +190,7 @@ export function sessionView(place) {
     close() {
       life.abort();
       socket.close();
-      recording?.trim(0);
+      recording.trim(0);
     },
   };
 }

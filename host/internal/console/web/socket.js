@@ -11,7 +11,7 @@ const silenceTime = 7000; // ms
  * @property {(message: Message) => void} message
  * @property {(data: ArrayBuffer) => Promise<void>} [frame] is called for one frame at a time
  * @property {() => void} [lost] the connection broke, and will be made again
- * @property {() => void} [gone] there is no such session
+ * @property {(why: string) => void} [gone] there is no such session, or it cannot be read
  */
 
 /** A connection to the host, which is made again when it breaks. */
@@ -57,10 +57,10 @@ export class Socket {
           () => ws.close(), // the picture has a hole, and a new connection starts with a whole one
         );
     };
-    ws.onclose = ({ code }) => {
+    ws.onclose = ({ code, reason }) => {
       this.close();
       if (code === signedOut) return forget(this.#key);
-      return code === gone ? this.#handlers.gone?.() : this.#retry();
+      return code === gone ? this.#handlers.gone?.(reason) : this.#retry();
     };
   }
 
@@ -75,7 +75,7 @@ export class Socket {
     this.#handlers.lost?.();
   }
 
-  /** @param {{type: "ack" | "take" | "release" | "end"} | {type: "input", events: Action[]}} request */
+  /** @param {{type: "ack" | "take" | "release" | "end"} | {type: "input", events: Action[]} | {type: "detail", step: number}} request */
   send(request) {
     if (this.#ws?.readyState === WebSocket.OPEN) this.#ws.send(JSON.stringify(request));
   }

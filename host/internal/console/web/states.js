@@ -40,7 +40,7 @@ export const troubleOf = (s) => capitalized(s.hindrance?.text ?? s.reason ?? (s.
 
 /** @param {Session} s */
 export function factsOf(s) {
-  const facts = [count(s.calls, "call")];
+  const facts = [count(s.steps, "step")];
   if (s.ended_at) {
     facts.push(`${span(s.ended_at - s.created_at)} long`, `ended ${dateAndTime(s.ended_at)}`);
   } else {

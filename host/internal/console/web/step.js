@@ -1,4 +1,4 @@
-import { find, findAs, make, put, putState, ring } from "./dom.js";
+import { find, make, put, putState, ring } from "./dom.js";
 import { dateAndTime, duration, hasFailed, messageOf, outcomeOf, toolName } from "./words.js";
 
 /** One step: the screen before and after it, its arguments and its result. */
@@ -24,64 +24,67 @@ export class StepPane {
   }
 
   /**
+   * Keeps what it shows until the step's detail and pictures are ready, so that stepping does not flicker.
    * @param {Step | undefined} step
-   * @param {Source | undefined} source unset if the session is not recorded
-   */
-  show(step, source) {
-    const element = this.#element;
-    this.#step = step;
-    element.hidden = !step;
-    if (!step) return;
-    put(element, "h2", `${step.number}. ${toolName(step.tool)}`);
-    putState(element, outcomeOf(step), hasFailed(step) ? "bad" : step.outcome === "success" ? "good" : "");
-    element.classList.toggle("failed", hasFailed(step));
-    element.classList.toggle("pictured", Boolean(step.before ?? step.after));
-    find(element, ".unrecorded").hidden = Boolean(source);
-    /** @type {(result: string) => Detail} */
-    const bare = (result) => ({ facts: [], arguments: "", result });
-    this.#describe(step, bare(step.error ?? ""));
-    if (!source) return;
-    void source
-      .detail(step.number)
-      .catch((problem) => bare(`This step could not be read. ${messageOf(problem)}`))
-      .then((detail) => step === this.#step && this.#describe(step, detail));
-    void this.#picture(step, "before", source);
-    void this.#picture(step, "after", source);
-  }
-
-  /**
-   * @param {Step} step
-   * @param {Detail} detail
-   */
-  #describe(step, detail) {
-    const facts = [...detail.facts, ["Time", dateAndTime(step.started)], ["Took", step.outcome && duration(step.duration)]];
-    find(this.#element, "dl").replaceChildren(...facts.flatMap(([label, text]) => (label && text ? [make("dt", label), make("dd", text)] : [])));
-    put(this.#element, ".arguments", detail.arguments);
-    put(this.#element, ".result", detail.result);
-  }
-
-  /**
-   * Keeps the last picture until the next is ready, so that stepping does not flicker.
-   * @param {Step} step
-   * @param {"before" | "after"} side
    * @param {Source} source
    */
-  async #picture(step, side, source) {
-    const figure = find(this.#element, `.${side}`);
-    const [name, screen] = [step[side], find(figure, ".screen")];
-    const image = Object.assign(new Image(), { alt: `The screen ${side} step ${step.number}` });
-    let problem = name ? "" : "No picture was taken.";
-    try {
-      if (name) await Object.assign(image, { src: await source.picture(name) }).decode();
-    } catch (error) {
-      problem = `The picture could not be read. ${messageOf(error)}`;
-    }
+  async show(step, source) {
+    const element = this.#element;
+    this.#step = step;
+    if (!step) return void (element.hidden = true);
+    /** @type {Detail} */
+    const detail = step.recorded ? await source.detail(step.number) : { number: step.number, facts: [], arguments: "", result: step.error ?? "" };
     if (step !== this.#step) return;
-    put(figure, ".placeholder", problem);
-    screen.hidden = problem !== "";
+    const [before, after, ...images] = await Promise.all([detail.before, detail.after, ...(detail.images ?? [])].map((name) => load(name, source)));
+    if (step !== this.#step) return;
+
+    element.hidden = false;
+    element.classList.toggle("failed", hasFailed(step));
+    element.classList.toggle("pictured", Boolean(detail.before ?? detail.after));
+    put(element, "h2", `${step.number}. ${toolName(step.tool)}`);
+    putState(element, outcomeOf(step), hasFailed(step) ? "bad" : step.outcome === "success" ? "good" : "");
+    const ended = step.outcome !== "" && step.outcome !== "running";
+    const facts = [...detail.facts, ["Time", dateAndTime(step.started)], ["Took", ended ? duration(step.duration) : ""]];
+    find(element, "dl").replaceChildren(...facts.flatMap(([label, text]) => (label && text ? [make("dt", label), make("dd", text)] : [])));
+    put(element, ".arguments", detail.arguments);
+    put(element, ".result-title", step.outcome ? "Result" : "Text");
+    put(element, ".result", detail.result);
+    find(element, ".images").replaceChildren(...images.map((image) => (image instanceof Image ? Object.assign(image, { alt: "An image of the result" }) : (image ?? ""))));
+    find(element, ".unrecorded").hidden = Boolean(step.recorded);
+    this.#showScreen("before", before, detail);
+    this.#showScreen("after", after, detail);
+  }
+
+  /**
+   * @param {"before" | "after"} side
+   * @param {HTMLImageElement | string | undefined} image or why there is none
+   * @param {Detail} detail
+   */
+  #showScreen(side, image, { number, points }) {
+    const screen = find(this.#element, `.${side} .screen`);
+    screen.hidden = !(image instanceof Image);
+    put(this.#element, `.${side} .placeholder`, image instanceof Image ? "" : (image ?? "No picture was taken."));
+    if (!(image instanceof Image)) return;
+    image.alt = `The screen ${side} step ${number}`;
     screen.style.setProperty("--width", String(image.naturalWidth));
     screen.style.setProperty("--height", String(image.naturalHeight));
-    findAs(screen, "img", HTMLImageElement).replaceWith(image);
-    find(screen, ".marks").replaceChildren(...(step.points ?? []).map((point) => ring(point, [image.naturalWidth, image.naturalHeight])));
+    find(screen, "img").replaceWith(image);
+    find(screen, ".marks").replaceChildren(...(points ?? []).map((point) => ring(point, [image.naturalWidth, image.naturalHeight])));
+  }
+}
+
+/**
+ * Returns a picture that is ready to be drawn, or why it is not.
+ * @param {string | undefined} name
+ * @param {Source} source
+ */
+async function load(name, source) {
+  if (!name) return undefined;
+  try {
+    const image = Object.assign(new Image(), { src: await source.picture(name) });
+    await image.decode();
+    return image;
+  } catch (problem) {
+    return `The picture cannot be read. ${messageOf(problem)}`;
   }
 }

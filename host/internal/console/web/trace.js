@@ -1,6 +1,6 @@
 // The trace viewer, which the console and an exported recording share. It knows nothing of the host.
 
-import { clone, find, findAs, put } from "./dom.js";
+import { clone, copy, find, findAs, put } from "./dom.js";
 import { StepPane } from "./step.js";
 import { StepList } from "./steps.js";
 import { Timeline } from "./timeline.js";
@@ -8,6 +8,7 @@ import { hasFailed, outcomeOf } from "./words.js";
 
 /**
  * @typedef {object} TraceOwner
+ * @property {Source} source
  * @property {(step: number) => string} address of a step, or with 0 of none
  * @property {(step: Step | undefined) => void} [selected]
  * @property {AbortSignal} [signal] ends the listening for keys
@@ -15,18 +16,23 @@ import { hasFailed, outcomeOf } from "./words.js";
 
 export class Trace {
   element = clone("trace");
-  /** @type {Source | undefined} */
-  source;
-  /** @type {Step[]} */
+  /** @type {Map<number, Step>} */
+  #known = new Map();
+  /** @type {Step[]} in order */
   #steps = [];
   /** @type {Step[]} those that the search leaves */
   #found = [];
+  /** @type {Step[]} without the batches and tasks that have a failed step of their own to show */
+  #failures = [];
   /** @type {Step | undefined} */
   #selected;
   #wanted = 0; // a step that has not arrived yet
   #addressTimer = 0;
   #search = findAs(this.element, ".search", HTMLInputElement);
-  #list = new StepList(find(this.element, ".scroller"), (step) => this.select(step));
+  #list = new StepList(find(this.element, ".scroller"), (number) => {
+    this.go(number);
+    find(this.element, ".main").scrollIntoView({ block: "nearest" }); // on a phone it is above the list
+  });
   #timeline = new Timeline(find(this.element, ".timeline"), (step) => this.select(step));
   #pane = new StepPane(find(this.element, ".step"));
   #owner;
@@ -41,22 +47,40 @@ export class Trace {
     find(this.element, ".failure").addEventListener("click", () => this.#toFailure());
     find(this.element, ".previous").addEventListener("click", () => this.#move(-1));
     find(this.element, ".next").addEventListener("click", () => this.#move(1));
+    const link = findAs(this.element, ".link", HTMLAnchorElement);
+    link.addEventListener("click", (event) => {
+      event.preventDefault();
+      void copy(link, link.href); // if the page may not, the address bar has the same
+    });
     addEventListener("keydown", (event) => this.#press(event), { signal: owner.signal });
     owner.signal?.addEventListener("abort", () => clearTimeout(this.#addressTimer));
     this.#refresh();
   }
 
-  /** @param {Step[]} steps in order; those that it has already are left out */
-  add(steps) {
-    const last = this.#steps.at(-1)?.number ?? 0;
-    this.#steps = this.#steps.concat(steps.filter((step) => step.number > last));
+  /** @param {Step[]} steps new or changed */
+  put(steps) {
+    for (const step of steps) this.#known.set(step.number, step);
+    this.#steps = [...this.#known.values()].sort((a, b) => a.number - b.number);
+    const blamed = new Set(this.#steps.filter(hasFailed).map((step) => step.parent));
+    this.#failures = this.#steps.filter((step) => hasFailed(step) && !blamed.has(step.number));
+    const changed = steps.find((step) => step.number === this.#selected?.number);
+    if (changed) void this.#pane.show((this.#selected = changed), this.#owner.source);
     this.#refresh();
     if (this.#wanted) this.go(this.#wanted);
   }
 
+  /**
+   * Counts up the time of running calls.
+   * @param {StepList["waitsFor"]} waitsFor unset while the steps are not live
+   */
+  tick(waitsFor) {
+    this.#list.waitsFor = waitsFor;
+    this.#list.render();
+  }
+
   /** @param {number} number of a step, which is selected now or when it arrives */
   go(number) {
-    const step = this.#steps.find((candidate) => candidate.number >= number);
+    const step = this.#known.get(number);
     this.#wanted = number;
     if (step) this.select(step);
   }
@@ -70,7 +94,7 @@ export class Trace {
     // Browsers refuse changes of the address that come as fast as a held key repeats.
     clearTimeout(this.#addressTimer);
     this.#addressTimer = setTimeout(() => history.replaceState(null, "", address), 100);
-    this.#pane.show(step, this.source);
+    void this.#pane.show(step, this.#owner.source);
     this.#owner.selected?.(step);
     this.#list.select(step);
     this.#showPosition();
@@ -91,7 +115,7 @@ export class Trace {
   }
 
   #showPosition() {
-    const [first, next] = [this.#steps.find(hasFailed), this.#nextFailure()];
+    const [first, next] = [this.#failures[0], this.#nextFailure()];
     put(this.element, ".failure", next === first ? "First failure" : "Next failure").hidden = !first;
     this.#timeline.show(this.#steps, this.#selected);
   }
@@ -99,7 +123,7 @@ export class Trace {
   /** The first failure, or from one failure the next. */
   #nextFailure() {
     const after = this.#selected && hasFailed(this.#selected) ? this.#selected.number : 0;
-    return this.#steps.find((step) => step.number > after && hasFailed(step)) ?? this.#steps.find(hasFailed);
+    return this.#failures.find((step) => step.number > after) ?? this.#failures[0];
   }
 
   #toFailure() {

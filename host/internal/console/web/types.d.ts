@@ -1,4 +1,4 @@
-// What the host sends. The Go side is in overview.go, journal.go, step.go and stream.go; times are in seconds.
+// What the host sends. The Go side is in overview.go, history.go, step.go, detail.go and stream.go; times are in seconds.
 
 interface Session {
   id: string;
@@ -9,10 +9,11 @@ interface Session {
   has_desktop: boolean;
   taken_over: boolean;
   hindrance?: { kind: "queued" | "starting" | "failed"; text: string };
-  calls: number;
+  steps: number;
   failures: number;
   failing: boolean;
   last_error?: string;
+  held?: string[];
   ended_at?: number;
   reason?: string;
   died?: boolean;
@@ -39,35 +40,39 @@ interface Overview {
   max_sessions: number;
   pool: { max: number; in_use: number; warm: number; waiting: number };
   plugins: PluginState[];
+  warning: string;
 }
 
 interface Step {
   number: number;
   tool: string;
   about?: string;
-  nested?: boolean;
+  parent?: number;
   started: number;
   duration: number;
   /** Empty for what is no call, such as a take-over. */
   outcome: string;
   error?: string;
-  on_desktop?: boolean;
   /** In the pixels of a screenshot. */
   points?: Point[];
-  /** Names of pictures. */
-  before?: string;
-  after?: string;
+  recorded?: boolean;
 }
 
-/** The rest of a recorded step. */
+/** The rest of a recorded step. Pictures are given by their names. */
 interface Detail {
+  number: number;
   facts: [label: string, text: string][];
   arguments: string;
   result: string;
+  points?: Point[];
+  before?: string;
+  after?: string;
+  images?: string[];
 }
 
 /** Where a trace gets what its list of steps leaves out. */
 interface Source {
+  /** Only the latest request need be answered. */
   detail(step: number): Promise<Detail>;
   /** Returns an address for an img. */
   picture(name: string): Promise<string>;
@@ -103,7 +108,8 @@ interface Message {
   overview?: Overview;
   session?: Session;
   steps?: Step[];
-  running?: Step[];
+  detail?: Detail;
+  recordings?: Session[];
   control?: boolean;
   notice?: string;
   problem?: string;

@@ -48,4 +48,4 @@ const outcomes = { success: "done", error: "failed", failed: "no answer", timeou
 export const outcomeOf = ({ outcome }) => outcomes[outcome] ?? outcome;
 
 /** @param {Step} step */
-export const hasFailed = ({ outcome }) => !["success", "cancelled", "running", ""].includes(outcome);
+export const hasFailed = ({ outcome }) => !["success", "running", ""].includes(outcome);
