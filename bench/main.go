@@ -33,6 +33,7 @@ var rows = []row{
 	{"click", true, click},
 	{"typing", true, typing},
 	{"tree", true, trees},
+	{"recording", false, recordingCost},
 	{"call", false, emptyCall},
 	{"image", false, imageCall},
 	{"warm", false, warmStart},

@@ -26,7 +26,7 @@ func TestManifestsNameRealToolsAndArguments(t *testing.T) {
 			}
 			named := []string{tool.IfChanged, tool.Typed}
 			if tool.Targeted {
-				named = append(named, "ref", "name", "role", "window", "x", "y")
+				named = append(named, "ref", "name", "role", "window", "nth", "x", "y")
 			}
 			for _, argument := range named {
 				if argument != "" && arguments[name][argument] == nil {

@@ -17,4 +17,5 @@ func TestTaskEnterCellsInCalcAndSaveAsCSV(t *testing.T) {
 	d.do(t, "click", args{"ref": ref(t, d.waitFor(t, args{"role": "button", "text": "Use Text CSV"}))})
 	d.do(t, "click", args{"ref": ref(t, d.waitFor(t, args{"window": "Export Text File", "name": "OK"}))})
 	d.wantFile(t, "sums.csv", "Café,19\nTea,23\nTotal 合計,42\n")
+	d.replay(t, nil)
 }

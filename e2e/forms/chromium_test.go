@@ -47,9 +47,7 @@ func TestTaskFillInAFormInChromium(t *testing.T) {
 	url, submitted := serveForm(t)
 	d := start(t, "host")
 	d.write(t, "notes é.txt", "attached")
-	d.launch(t, "chromium", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
-		"--disable-component-update", "--disable-sync", "--no-default-browser-check", "--disable-breakpad", "--password-store=basic",
-		"--test-type", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", url)
+	d.browse(t, url)
 	d.waitFor(t, args{"name": "Full name", "role": "textbox"})
 
 	d.do(t, "type_text", args{"name": "Full name", "role": "textbox", "text": "Zoë Ångström 山田 👩‍💻"}, "; verified")
@@ -69,6 +67,12 @@ func TestTaskFillInAFormInChromium(t *testing.T) {
 		"name": "Zoë Ångström 山田 👩‍💻", "country": "Norway", "newsletter": "on", "plan": "team", "birthday": "1990-07-04",
 		"attachment": "notes é.txt: attached", "dropped": "card", "comments": "Below the fold,\r\non two lines.",
 	}
+	wantForm(t, submitted, want)
+	d.replay(t, func(t *testing.T) { wantForm(t, submitted, want) })
+}
+
+func wantForm(t *testing.T, submitted <-chan map[string]string, want map[string]string) {
+	t.Helper()
 	select {
 	case got := <-submitted:
 		if diff := cmp.Diff(want, got); diff != "" {
@@ -77,4 +81,11 @@ func TestTaskFillInAFormInChromium(t *testing.T) {
 	case <-time.After(hosttest.Patience):
 		t.Fatal("the form was not sent")
 	}
+}
+
+func (d desktop) browse(t *testing.T, url string) {
+	t.Helper()
+	d.launch(t, "chromium", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
+		"--disable-component-update", "--disable-sync", "--no-default-browser-check", "--disable-breakpad", "--password-store=basic",
+		"--test-type", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", url)
 }

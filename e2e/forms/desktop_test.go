@@ -22,9 +22,12 @@ type desktop struct {
 	*hosttest.Client
 	host *hosttest.Host
 	dir  string
+	task *task
 }
 
-func start(t *testing.T, network string) desktop {
+func start(t *testing.T, network string) desktop { return startSized(t, network, "1280x800") }
+
+func startSized(t *testing.T, network, screen string) desktop {
 	dir, err := os.MkdirTemp("", "forms")
 	if err != nil {
 		t.Fatal(err)
@@ -34,16 +37,18 @@ func start(t *testing.T, network string) desktop {
 		t.Fatal(err)
 	}
 	host := hosttest.Start(t, hosttest.Bundled+fmt.Sprintf(`
+record { dir = "recordings" }
 desktop "xvfb" {
   warm    = 0
+  screen  = %q
   network = %q
   mount {
     source   = %q
     target   = %q
     writable = true
   }
-}`, network, dir, inside))
-	d := desktop{host.Connect(t), host, dir}
+}`, screen, network, dir, inside))
+	d := desktop{host.Connect(t), host, dir, &task{network: network}}
 	t.Cleanup(func() {
 		if t.Failed() {
 			tree, err := d.Do(context.Background(), "ui_detection", nil)
@@ -86,6 +91,7 @@ func ref(t *testing.T, text string) string {
 // write makes a file that the desktop may change.
 func (d desktop) write(t *testing.T, name, content string) {
 	t.Helper()
+	d.task.given = append(d.task.given, file{name, content})
 	path := filepath.Join(d.dir, name)
 	if err := errors.Join(os.WriteFile(path, []byte(content), 0o666), os.Chmod(path, 0o666)); err != nil {
 		t.Fatal(err)
@@ -95,6 +101,7 @@ func (d desktop) write(t *testing.T, name, content string) {
 // wantFile waits until the desktop has written a file with the content.
 func (d desktop) wantFile(t *testing.T, name, want string) {
 	t.Helper()
+	d.task.wanted = append(d.task.wanted, file{name, want})
 	var got []byte
 	defer func() {
 		if t.Failed() {

@@ -17,6 +17,7 @@ func TestTaskEditAndSaveInQt(t *testing.T) {
 	d.waitFor(t, args{"name": "File name", "role": "textbox"})
 	d.do(t, "type_text", args{"name": "File name", "text": inside + "/final é.txt", "replace": true, "submit": true})
 	d.wantFile(t, "final é.txt", "First line\n"+paragraph+"\n")
+	d.replay(t, nil)
 }
 
 func TestTaskEditAndSaveInGTK4(t *testing.T) {
@@ -32,4 +33,5 @@ func TestTaskEditAndSaveInGTK4(t *testing.T) {
 	d.do(t, "set_value", args{"window": "Save As", "name": "Name", "role": "textbox", "value": inside + "/final.txt"})
 	d.do(t, "click", args{"window": "Save As", "name": "Save"})
 	d.wantFile(t, "final.txt", paragraph+"\n")
+	d.replay(t, nil)
 }

@@ -23,6 +23,7 @@ func TestTaskSaveAParagraphThroughMousepadsDialog(t *testing.T) {
 	d.do(t, "type_text", args{"window": "Save As", "role": "textbox", "name": "Name", "text": inside + "/résumé 日本.txt", "replace": true}, "; verified")
 	d.do(t, "click", args{"window": "Save As", "role": "button", "name": "Save"})
 	d.wantFile(t, "résumé 日本.txt", first+second)
+	d.replay(t, nil)
 }
 
 func TestTaskFillInAZenityFormByItsLabels(t *testing.T) {
@@ -43,6 +44,7 @@ func TestTaskFillInAZenityFormByItsLabels(t *testing.T) {
 	d.wantFile(t, "order", "Zoë|Ångström 日本語|hunter2|Large\n")
 	d.waitFor(t, args{"window": "Order", "gone": true})
 	d.Fail(t, "click", args{"ref": send}, "stale")
+	d.replay(t, nil, "--set", "PIN=hunter2")
 }
 
 func TestTaskComputeInGalculator(t *testing.T) {
@@ -60,4 +62,5 @@ func TestTaskComputeInGalculator(t *testing.T) {
 	poll.Until(t, "the result to be copied", func() bool { return d.do(t, "get_clipboard", nil) == "408" })
 	d.launch(t, "sh", "-c", "xclip -o -selection clipboard >"+inside+"/result; exec zenity --info")
 	d.wantFile(t, "result", "408")
+	d.replay(t, nil)
 }

@@ -11,4 +11,5 @@ func TestTaskRunACommandWithNonASCIITextInXterm(t *testing.T) {
 	d.do(t, "type_text", args{"text": "cd " + inside + "\nprintf '%s\\n' '" + text + "' > 'Grüße.txt'", "submit": true}, "not verified")
 	d.wantFile(t, "Grüße.txt", text+"\n")
 	d.do(t, "get_clipboard", nil, "kept")
+	d.replay(t, nil)
 }

@@ -5,7 +5,6 @@ package record_test
 
 import (
 	"bytes"
-	"crypto/rand"
 	"encoding/json"
 	"fmt"
 	"image"
@@ -250,7 +249,7 @@ func TestFullDiskStopsTheRecordingAndNoCall(t *testing.T) {
 	h.Launch(t)
 	c := h.Connect(t)
 	for range 10 {
-		c.Call(t, "p_echo", Args{"text": "0123456789", "times": 10_000})
+		c.Call(t, "p_echo", Args{"text": strings.Repeat("x", 10_000), "times": 10})
 	}
 	poll.Until(t, "the log says so", func() bool { return strings.Contains(h.Log(), "RECORDING STOPPED") })
 	Contains(t, h.Log(), "no space left on device")
@@ -272,7 +271,7 @@ func TestLimitsHold(t *testing.T) {
 	c := h.Connect(t)
 	fill := func(session string, calls int) {
 		for range calls {
-			c.Call(t, "p_echo", Args{"text": rand.Text(), "times": 4000, "session_id": session})
+			c.Call(t, "p_echo", Args{"text": strings.Repeat("x", 10_000), "times": 10, "session_id": session})
 		}
 		c.Call(t, "cleanup_session", Args{"session_id": session})
 		ended(t, h, session)

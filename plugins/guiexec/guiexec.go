@@ -42,7 +42,7 @@ func New() *sdk.Plugin {
 	observe := sdk.Enum("observe", string(act.ObserveChanges), string(act.ObserveScreenshot), string(act.ObserveNone))
 	// Only click spells a target out: every definition costs a model tokens on every turn.
 	brief := sdk.Schema(func(s *jsonschema.Schema) {
-		for _, field := range []string{"ref", "name", "role", "window", "x", "y"} {
+		for _, field := range []string{"ref", "name", "role", "window", "nth", "x", "y"} {
 			s.Properties[field].Description = ""
 		}
 	})

@@ -12,15 +12,15 @@ var Manifest = manifest.Plugin{
 	Tools: map[string]manifest.Tool{
 		"click":         {Access: manifest.Screen | manifest.Input, Targeted: true},
 		"type_text":     {Access: manifest.Screen | manifest.Input, Targeted: true, Typed: "text"},
-		"press_keys":    {Access: manifest.Screen | manifest.Input, Typed: "keys", TypedAs: manifest.Keys},
+		"press_keys":    {Access: manifest.Screen | manifest.Input, Typed: "keys", TypedAs: manifest.Keys, InWindow: true},
 		"set_value":     {Access: manifest.Screen, Targeted: true, Typed: "value"},
-		"select_menu":   {Access: manifest.Screen},
+		"select_menu":   {Access: manifest.Screen, InWindow: true},
 		"scroll":        {Access: manifest.Screen, Targeted: true},
 		"drag":          {Access: manifest.Screen | manifest.Input, Targeted: true},
 		"pointer":       {Access: manifest.Screen | manifest.Input, Targeted: true},
 		"launch_app":    {Access: manifest.Screen},
 		"open":          {Access: manifest.Screen},
-		"manage_window": {Access: manifest.Screen},
+		"manage_window": {Access: manifest.Screen, InWindow: true},
 		"set_clipboard": {Access: manifest.Screen, Typed: "text", TypedAs: manifest.Clipboard},
 	},
 }

@@ -45,6 +45,7 @@ func (e *executor) pressKeys(ctx context.Context, in pressArgs) (sdk.Result, err
 				return "", err
 			}
 		}
+		defer s.NoteUnobservedKeys(ctx)
 		all := slices.Repeat(chords, max(in.Repeat, 1))
 		if hold > 0 {
 			return fmt.Sprintf("Held %s down for %s.", ui.Count(total, "key"), hold), s.PressFor(ctx, all, hold)

@@ -67,6 +67,8 @@ type Tool struct {
 	TypedAs Entry
 	// Targeted says that it takes a target: ref, or name with role and window, or x and y.
 	Targeted bool
+	// InWindow says that it takes no target, but acts in a window that must be there already.
+	InWindow bool
 	// Waits says that it only waits for the desktop, so a replay repeats it as it does an action.
 	Waits bool
 }

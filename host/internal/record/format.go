@@ -113,6 +113,7 @@ type Traits struct {
 	Typed    string `json:"typed,omitempty"`
 	Keys     bool   `json:"keys,omitempty"` // what is typed is the names of keys
 	Targeted bool   `json:"targeted,omitempty"`
+	InWindow bool   `json:"in_window,omitempty"`
 	Waits    bool   `json:"waits,omitempty"`
 }
 

@@ -34,8 +34,10 @@ var (
 	// harmless are the arguments that say what was called and where it was aimed, and never what was typed.
 	harmless = []string{
 		"tool_name", "tool_type", "call_id", "agent_name", "process_name", "root_name", "session_id",
-		"ref", "name", "role", "window", "x", "y", "observe",
+		"ref", "name", "role", "window", "nth", "x", "y", "observe",
 	}
+
+	fieldRoles = []string{"textbox", "combobox", "listbox", "checkbox", "radio", "switch", "slider", "spinbutton", "cell"}
 
 	// character matches a key that writes one, and paste the shortcuts that write the clipboard.
 	character = regexp.MustCompile(`(?i)(^|\s)(shift\+)?\S(\s|$)`)
@@ -130,6 +132,9 @@ func (r *redactor) redact(s *Step, e router.Event) (passwords []string) {
 func (r *redactor) judge(typed string, e router.Event, target *tool.Target) (hide bool, passwords []string) {
 	masked := target != nil && target.Password
 	unknown := target == nil || target.Unchecked
+	if !unknown && e.Outcome != router.Succeeded { // it may have failed because it found the label of a masked field
+		unknown = !slices.Contains(fieldRoles, target.Role)
+	}
 	switch {
 	case typed == "":
 		return false, nil

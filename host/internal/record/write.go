@@ -144,7 +144,10 @@ func (w *writer) writeStep(s Step) error {
 // writeCall writes the start or the end of a call. A password that it shows is taken out of all the related recordings.
 func (w *writer) writeCall(s Step, e router.Event, related []*writer) error {
 	s.Tool, s.Outcome, s.Seconds, s.Caller = e.Tool, string(e.Outcome), e.Duration.Round(time.Microsecond).Seconds(), callerOf(e.Caller)
-	s.Traits = Traits{Typed: e.Traits.Typed, Keys: e.Traits.TypedAs == manifest.Keys, Targeted: e.Traits.Targeted, Waits: e.Traits.Waits}
+	s.Traits = Traits{
+		Typed: e.Traits.Typed, Keys: e.Traits.TypedAs == manifest.Keys, Targeted: e.Traits.Targeted,
+		InWindow: e.Traits.InWindow, Waits: e.Traits.Waits,
+	}
 	var blocks []tool.Content
 	if e.Result != nil {
 		s.Text, blocks = e.Result.Split()

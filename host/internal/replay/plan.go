@@ -106,7 +106,7 @@ func FromRecording(r *record.Recording) (steps []Step, err error) {
 			}
 			continue
 		}
-		if recorded.Target != nil {
+		if recorded.Target != nil && (recorded.Traits.Targeted || recorded.Traits.InWindow) {
 			s.aim(*recorded.Target, recorded.Traits.Targeted)
 		}
 		s.aimDrop(recorded.Drop)
@@ -173,8 +173,8 @@ func (s *Step) aim(t tool.Target, targeted bool) {
 	isNamed := s.text("name") != "" || s.text("role") != ""
 	switch {
 	case isPoint && t.Name != "" && slices.Contains(pointControls, t.Role):
-		s.remark = wasCoordinates
 		s.aimAt(t)
+		s.remark = wasCoordinates
 	case isPoint:
 		s.expect = &tool.Target{App: t.App}
 	case hasRef && t.Role != "":
@@ -199,8 +199,11 @@ func (s *Step) aimAt(t tool.Target) {
 	}
 	s.await.role, s.await.name = t.Role, t.Name
 	s.await.addTo(s.arguments)
-	if t.Count > 1 {
-		s.arguments["nth"] = []int{t.Index, t.Count}
+	switch {
+	case t.Count > 1:
+		s.arguments["nth"], s.remark = fmt.Sprintf("%d/%d", t.Index, t.Count), fmt.Sprintf("number %d of %d alike", t.Index, t.Count)
+	case t.Name == "": // or a role alone would also match those that have a name
+		s.arguments["nth"] = "1/1"
 	}
 }
 

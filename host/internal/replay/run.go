@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -60,15 +61,31 @@ func (p *Player) Run(ctx context.Context, steps []Step) error {
 
 // describe never says what is typed, which may be a password.
 func (s *Step) describe() string {
-	target := s.await
-	if target == (element{}) {
-		target = element{role: s.text("role"), name: s.text("name"), window: s.text("window")}
+	target := cmp.Or(s.await, s.givenTarget()).String()
+	if s.waits {
+		target = s.condition()
 	}
-	text := strings.TrimSpace(s.tool + " " + target.String())
+	text := strings.TrimSpace(s.tool + " " + target)
 	if s.remark != "" {
 		text += " (" + s.remark + ")"
 	}
 	return text
+}
+
+// condition words what a wait is for.
+func (s *Step) condition() string {
+	text := s.givenTarget().String()
+	if wanted := s.text("text"); wanted != "" {
+		text = strings.TrimSpace("text " + quoteAny(wanted) + " " + text)
+	}
+	if s.arguments["gone"] == true {
+		return text + " is gone"
+	}
+	return text
+}
+
+func (s *Step) givenTarget() element {
+	return element{role: s.text("role"), name: s.text("name"), window: s.text("window")}
 }
 
 func differs(expected any, found string) error {
@@ -114,6 +131,8 @@ func (p *Player) play(ctx context.Context, s *Step) error {
 	switch {
 	case err != nil:
 		return err
+	case reply.IsError && s.waits:
+		return differs(s.condition(), reply.Text)
 	case reply.IsError:
 		return differs("it succeeds, as it did before", reply.Text)
 	case s.expect != nil && reply.Target != nil && contradicts(*reply.Target, *s.expect):

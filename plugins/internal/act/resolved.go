@@ -1,6 +1,7 @@
 package act
 
 import (
+	"cmp"
 	"context"
 	"image"
 	"slices"
@@ -26,6 +27,8 @@ type Resolved struct {
 	X        *int   `json:"x,omitempty"` // in the view, as tools take it
 	Y        *int   `json:"y,omitempty"`
 	Password bool   `json:"password,omitempty"` // a field that the action touched is masked
+	// Unchecked says that keys were sent without a look at the field that got them, which may be masked.
+	Unchecked bool `json:"unchecked,omitempty"`
 	// Where Count elements of the window have this role and name, Index says which it is, from 1 in reading order.
 	Index int `json:"index,omitempty"`
 	Count int `json:"count,omitempty"`
@@ -44,6 +47,10 @@ func (s *Session) NoteWindow(ctx context.Context, w desk.Window) {
 func (s *Session) noteItem(ctx context.Context, it *ui.Item) {
 	w := it.Tree.Window
 	target := Resolved{Role: it.Role, Name: it.Name, Window: w.Title, App: w.App, Password: it.Password}
+	// The way to a ref is only a part of its window's tree.
+	if whole := s.watch.treeOf(w); whole != nil && it.Ref != "" {
+		it = cmp.Or(whole.ByRef(it.Ref), it)
+	}
 	alike := ui.Filter(ui.Items(it.Tree), func(other *ui.Item) bool { return other.Role == it.Role && other.Name == it.Name })
 	if len(alike) > 1 {
 		target.Index, target.Count = slices.Index(alike, it)+1, len(alike)
@@ -61,6 +68,19 @@ func (s *Session) notePassword(ctx context.Context) {
 	target := s.target
 	target.Password = true
 	s.note(ctx, target)
+}
+
+func (s *Session) noteUnchecked(ctx context.Context) {
+	target := s.target
+	target.Unchecked = true
+	s.note(ctx, target)
+}
+
+// NoteUnobservedKeys marks keys that the caller has chosen as unchecked, if no tree is read around the action.
+func (s *Session) NoteUnobservedKeys(ctx context.Context) {
+	if s.watch.before == nil {
+		s.noteUnchecked(ctx)
+	}
 }
 
 // noteField makes the field that is typed into the target, and keeps the point at which it was clicked.

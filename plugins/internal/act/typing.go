@@ -177,6 +177,9 @@ func (s *Session) typeUnverified(ctx context.Context, t ui.Target, text string) 
 	if err != nil {
 		return "", err
 	}
+	if t.IsZero() || strings.ContainsAny(text, "\t\n") {
+		s.noteUnchecked(ctx)
+	}
 	if n, err := s.Input.TypeAhead(ctx, f.Window, text); err != nil {
 		return "", stoppedAfter(n, text, err)
 	}

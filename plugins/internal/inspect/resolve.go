@@ -82,6 +82,12 @@ func (r *Reader) byName(ctx context.Context, scene *desk.Scene, t ui.Target) (*u
 		if opts.Offscreen && len(ui.Find(trees, t.Name, t.Role)) == 0 {
 			trees = r.withCanvases(ctx, scene, trees...)
 		}
+		if t.Nth != "" {
+			if it, err := t.PickNth(ui.Find(trees, t.Name, t.Role)); err == nil || opts.Offscreen {
+				return it, err
+			}
+			continue
+		}
 		switch found := ui.Find(trees, t.Name, t.Role); {
 		case len(found) == 1:
 			return found[0], nil

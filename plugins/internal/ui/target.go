@@ -12,6 +12,7 @@ type Target struct {
 	Name   string `json:"name,omitempty" jsonschema:"or the element's name"`
 	Role   string `json:"role,omitempty"`
 	Window string `json:"window,omitempty" jsonschema:"id or part of title"`
+	Nth    string `json:"nth,omitempty" jsonschema:"2/5 is the second of exactly five matches"`
 	X      *int   `json:"x,omitempty"`
 	Y      *int   `json:"y,omitempty"`
 }
@@ -29,8 +30,37 @@ func (t Target) Check() error {
 		return errors.New("give both x and y")
 	case t.IsPoint() && (t.Ref != "" || t.Name != "" || t.Role != ""):
 		return errors.New("give one target: ref, or name, or x and y")
+	case t.Nth != "" && (t.Ref != "" || t.Name+t.Role == ""):
+		return errors.New("nth goes with name or role")
+	case t.Nth != "":
+		_, _, err := t.place()
+		return err
 	}
 	return nil
+}
+
+// place reads Nth.
+func (t Target) place() (index, count int, err error) {
+	if _, err := fmt.Sscanf(t.Nth+"\n", "%d/%d\n", &index, &count); err != nil || index < 1 || index > count {
+		return 0, 0, errors.New(`nth must be such as "2/5": the second of five matches`)
+	}
+	return index, count, nil
+}
+
+// PickNth returns the one of the matches that Nth names. It fails if there are more or fewer than Nth says,
+// since the place would then mean another element. Without a name, only the nameless count.
+func (t Target) PickNth(matches []*Item) (*Item, error) {
+	index, count, err := t.place()
+	if err != nil {
+		return nil, err
+	}
+	if t.Name == "" {
+		matches = Filter(matches, func(it *Item) bool { return it.Name == "" })
+	}
+	if len(matches) != count {
+		return nil, fmt.Errorf("%d elements match %s, not the %d that nth says: %s", len(matches), t, count, List(matches, 12))
+	}
+	return matches[index-1], nil
 }
 
 // IsWindow reports whether the target names a window and nothing in it.
