@@ -70,6 +70,7 @@ func TestWriter(t *testing.T) {
 		d.refuse(t, args{"op": "sort"}, `Writer has no op "sort"`, "insert")
 		d.refuse(t, args{"op": "insert", "text": "x", "slide": 1}, "takes no slide")
 		d.refuse(t, args{"op": "insert"}, "needs text")
+		d.refuse(t, args{"op": "insert", "text": "a\x00"}, "U+0000")
 		d.refuse(t, args{"op": "format", "paragraph": 1, "style": "Haeding 1"}, `"Heading 1"`)
 		d.refuse(t, args{"op": "delete", "paragraph": 99}, "no paragraph 99")
 		d.refuse(t, args{"op": "image", "path": inside + "review.fodt"}, "not a picture")

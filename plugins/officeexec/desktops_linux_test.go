@@ -10,7 +10,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/deskhost/deskhost/internal/poll"
 	"github.com/deskhost/deskhost/plugins/internal/desktest"
+	"github.com/deskhost/deskhost/plugins/officecollector"
 	"github.com/deskhost/deskhost/sdk/sdktest"
 )
 
@@ -19,7 +21,11 @@ type args = map[string]any
 // The two desktops have no sandbox, so they share /tmp and /proc, as attached ones do.
 func TestLibreOfficeThatWasStartedByHand(t *testing.T) {
 	theirs := desktest.Start(t, desktest.Options{NoBus: true})
-	theirs.Spawn(t, "soffice", "--calc", "--nologo", "-env:UserInstallation=file://"+theirs.Home+"/profile")
+	if err := os.CopyFS(filepath.Join(theirs.Home, "profile"), os.DirFS("testdata/profile")); err != nil {
+		t.Fatal(err)
+	}
+	profile := "-env:UserInstallation=file://" + theirs.Home + "/profile"
+	theirs.Spawn(t, "soffice", "--calc", "--nologo", profile)
 	pid := theirs.WaitWindow(t, "LibreOffice Calc").PID
 	write := func(text string) args { return args{"range": "A1", "values": [][]any{{text}}} }
 
@@ -67,5 +73,33 @@ func TestLibreOfficeThatWasStartedByHand(t *testing.T) {
 			t.Errorf("got %+v and %+v", cancelled, late)
 		}
 		wantCell(t, "owner")
+	})
+
+	// The profile allows all macros. The document's make a file when it is opened, and a dialog when it is exported.
+	macros, err := filepath.Abs("testdata/macros.fodt")
+	if err != nil {
+		t.Fatal(err)
+	}
+	macroRan := func() bool {
+		_, err := os.Stat(filepath.Join(theirs.Home, "ran"))
+		return err == nil
+	}
+
+	t.Run("runs no macro of a file that is read", func(t *testing.T) {
+		result := sdktest.Start(t, officecollector.New()).Call(t, "read_document", args{"path": macros})
+		wantCell(t, "owner") // by now the events of the loading are over
+		if !strings.Contains(result.Text, "] Harmless") || macroRan() {
+			t.Fatalf("the macro ran: %t; got %+v", macroRan(), result)
+		}
+		theirs.Run(t, "soffice", profile, "--view", macros)
+		poll.Until(t, "the macro runs when a person opens the file", macroRan)
+	})
+
+	t.Run("gives an error when it opens a dialog during a call", func(t *testing.T) {
+		theirs.WaitWindow(t, "macros.fodt")
+		result := plugin.Call(t, "save_document", args{"window": "macros", "path": filepath.Join(theirs.Home, "macros.pdf")})
+		if !result.IsError || !strings.Contains(result.Text, `opened the dialog "Question"`) {
+			t.Errorf("got %+v", result)
+		}
 	})
 }

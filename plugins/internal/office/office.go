@@ -6,12 +6,16 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/deskhost/deskhost/plugins/internal/backend"
 	"github.com/deskhost/deskhost/plugins/internal/desk"
 )
+
+const dialogPoll = time.Second
 
 // Client calls the tools. It connects to the display and starts Python at its first call.
 type Client struct {
@@ -46,14 +50,37 @@ func (c *Client) Call(ctx context.Context, tool string, target Target, arguments
 	if err != nil {
 		return "", err
 	}
-	return c.python.call(ctx, request{Tool: tool, Windows: windows, Arguments: arguments})
+	return c.run(ctx, request{Tool: tool, Windows: windows, Arguments: arguments})
 }
 
 // CallOnFile runs a tool that needs no open document, but can use a LibreOffice that is running.
 func (c *Client) CallOnFile(ctx context.Context, tool string, arguments any) (string, error) {
 	all, _ := c.windows.List() // a file can be read without a display
 	windows, _ := candidates(all, "")
-	return c.python.call(ctx, request{Tool: tool, Windows: windows, Arguments: arguments})
+	return c.run(ctx, request{Tool: tool, Windows: windows, Arguments: arguments})
+}
+
+// run gives a call up when LibreOffice opens a dialog in the middle of it, and so waits for an answer.
+func (c *Client) run(ctx context.Context, r request) (string, error) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	go func() {
+		for ticks := time.Tick(dialogPoll); ; {
+			select {
+			case <-ctx.Done():
+				return
+			case <-ticks:
+			}
+			all, _ := c.windows.List() // without a display there are no dialogs
+			for _, w := range r.Windows {
+				if dialog := modalDialog(all, w.PID); dialog != "" && w.Dialog == "" {
+					cancel(fmt.Errorf("LibreOffice opened the dialog %.100q during the call; answer it, "+
+						"after which any edits are taken back, and check any file that was being saved", dialog))
+				}
+			}
+		}
+	}()
+	return c.python.call(ctx, r)
 }
 
 // candidates returns the document window that query names, or without one all of them, topmost first.

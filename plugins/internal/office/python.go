@@ -72,7 +72,7 @@ func (p *python) call(ctx context.Context, r request) (string, error) {
 		// The worker is not killed, since only it can take back half a batch.
 		line, _ = json.Marshal(request{ID: id, Cancel: true})
 		w.send(line)
-		return "", ctx.Err()
+		return "", context.Cause(ctx)
 	}
 }
 

@@ -20,7 +20,7 @@ from com.sun.star.lang import DisposedException
 from com.sun.star.uno import Exception as UnoException
 
 import tools
-from base import OfficeError
+from base import OfficeError, require_printable
 from call import Call
 
 _output = threading.Lock()
@@ -40,6 +40,7 @@ def run(request: dict[str, Any], call: Call) -> None:
     number, arguments = request["id"], request["arguments"]
     arguments.pop("window", None)  # the Go side has made the call's windows of it
     try:
+        require_printable(arguments)
         answer(number, text=tools.TOOLS[request["tool"]](call, **arguments))
     except OfficeError as error:
         fail(number, str(error))

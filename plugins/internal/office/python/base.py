@@ -1,6 +1,7 @@
 """What every module needs: the error that callers see, and UNO's plain values."""
 
 import json
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -10,6 +11,7 @@ import uno
 Uno = Any
 
 HUNDREDTHS_MM_PER_CM = 1000
+_UNPRINTABLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def _set_member(self: Uno, name: str, value: object) -> None:
@@ -69,6 +71,15 @@ def confirm(what: str, got: object, wanted: object) -> None:
     """Holds what was read back against what was asked for."""
     if got != wanted:
         raise OfficeError(f"LibreOffice did not take it: {what} reads back as {got!r:.200}, not {wanted!r:.200}")
+
+
+def require_printable(value: object) -> None:
+    """Refuses arguments with characters that no document can hold."""
+    if isinstance(value, str) and (match := _UNPRINTABLE.search(value)):
+        raise OfficeError(f"nothing was done: a document cannot hold the character U+{ord(match[0]):04X}; leave it out")
+    if isinstance(value, list | dict):
+        for part in value.values() if isinstance(value, dict) else value:
+            require_printable(part)
 
 
 def lines_of(text: str) -> list[str]:

@@ -12,7 +12,7 @@ from com.sun.star.document import XUndoAction
 from com.sun.star.lang import DisposedException
 from com.sun.star.uno import Exception as UnoException
 
-from base import OfficeError, properties, quote
+from base import OfficeError, quote
 from document import CALC, Document
 from look import Look
 
@@ -73,10 +73,7 @@ def require_editable(document: Document) -> None:
     document.require_idle()
     if document.model.isReadonly():
         raise OfficeError(f"nothing was done: {document} is read-only; choose Edit > Edit Mode, or save it under another path")
-    settings = document.office.service("configuration.ConfigurationProvider").createInstanceWithArguments(
-        "com.sun.star.configuration.ConfigurationAccess", properties(nodepath="/org.openoffice.Office.Common/Undo")
-    )
-    if settings.Steps < 1:
+    if document.office.settings("Common/Undo").Steps < 1:
         raise OfficeError(
             "nothing was done: undo is switched off in LibreOffice's settings, so a failed edit could not be taken back"
         )

@@ -230,7 +230,7 @@ def write(document: Document, range: str, rows: list[list[Value]], sheet: str | 
     room = given if bounded else Area.at(given.sheet, given.sheet.RangeAddress)
     if area.right > room.right or area.bottom > room.bottom:
         raise OfficeError(
-            f"{count(len(rows), 'row')} of {count(width, 'value')} do not fit in {room.name}; give the first cell alone"
+            f"{count(len(rows), 'row')} of {count(width, 'value')} do not fit in {room.name} from {area.name.split(':')[0]}"
         )
     top = area.top
     for length, group in itertools.groupby(rows, len):

@@ -22,7 +22,7 @@ from com.sun.star.awt import XCallback
 from com.sun.star.connection import NoConnectException
 from com.sun.star.uno import RuntimeException
 
-from base import OfficeError, Uno
+from base import OfficeError, Uno, properties
 from call import Call
 
 T = TypeVar("T")
@@ -42,6 +42,11 @@ class Office:
 
     def service(self, name: str) -> Uno:
         return self.context.ServiceManager.createInstanceWithContext("com.sun.star." + name, self.context)
+
+    def settings(self, path: str) -> Uno:
+        return self.service("configuration.ConfigurationProvider").createInstanceWithArguments(
+            "com.sun.star.configuration.ConfigurationUpdateAccess", properties(nodepath="/org.openoffice.Office." + path)
+        )
 
     def on_main_thread(self, work: Callable[[], T]) -> T:
         """Has LibreOffice call work from its event loop, so that the calls which work makes run on its main thread.

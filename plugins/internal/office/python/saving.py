@@ -1,6 +1,8 @@
 """Saves and exports a document."""
 
+import contextlib
 import os
+from collections.abc import Iterator
 from pathlib import Path
 
 from com.sun.star.io import IOException
@@ -99,9 +101,26 @@ def _stamp(file: Path) -> tuple[int, int] | None:
     return (file.stat().st_ino, file.stat().st_mtime_ns) if os.path.exists(file) else None
 
 
+@contextlib.contextmanager
+def _no_sheet_warning(document: Document) -> Iterator[None]:
+    """Newer versions say in a dialog, even to the API, that only the active sheet is saved."""
+    settings = document.office.settings("Calc/Input")
+    warns = getattr(settings, "WarnActiveSheet", False)
+    if warns:
+        settings.WarnActiveSheet = False
+        settings.commitChanges()
+    try:
+        yield
+    finally:
+        if warns:
+            settings.WarnActiveSheet = True
+            settings.commitChanges()
+
+
 def _export(document: Document, file: Path, extension: str, filter_name: str) -> str:
     options = {CSV: csv_options(extension), "Text (encoded)": "UTF8,LF"}.get(filter_name, "")
-    document.model.storeToURL(file.as_uri(), properties(FilterName=filter_name, FilterOptions=options, Overwrite=True))
+    with _no_sheet_warning(document) if filter_name == CSV else contextlib.nullcontext():
+        document.model.storeToURL(file.as_uri(), properties(FilterName=filter_name, FilterOptions=options, Overwrite=True))
     if str(file) == document.path and (document.kind != CALC or document.model.Sheets.Count == 1):
         document.model.setModified(False)
     if filter_name == CSV:

@@ -45,15 +45,24 @@ def _cell(table: Uno, name: str) -> Uno:
     return table.getCellByName(name.upper())
 
 
-def _matches(document: Document, find: str, occurrence: int | None) -> list[Uno]:
+def _search(document: Document, find: str) -> Uno:
     if not find:
         raise OfficeError("find is empty")
-    search = document.model.createSearchDescriptor()
+    search = document.model.createReplaceDescriptor()
     search.SearchString, search.SearchCaseSensitive = find, True
+    return search
+
+
+def _not_found(find: str) -> OfficeError:
+    return OfficeError(f"{quote(find)} is not in the document; case matters, and a match lies within one paragraph")
+
+
+def _matches(document: Document, find: str, occurrence: int | None) -> list[Uno]:
+    search = _search(document, find)
     changes = tracked.Changes(document.model)
     found = [match for match in document.model.findAll(search) or () if not changes.is_deleted(match)]
     if not found:
-        raise OfficeError(f"{quote(find)} is not in the document; case matters, and a match lies within one paragraph")
+        raise _not_found(find)
     return found if occurrence is None else [numbered(found, occurrence, "occurrence")]
 
 
@@ -215,6 +224,22 @@ def _holds_object(paragraph: Uno) -> bool:
     return any(portion.TextPortionType == "Frame" for portion in elements(paragraph))
 
 
+def _replace_all(document: Document, find: str, text: str) -> tuple[int, Uno]:
+    """Leaves the work to Writer, which is far faster, and returns the count and the first place."""
+    search = _search(document, find)
+    found = document.model.findAll(search)
+    if not found:
+        raise _not_found(find)
+    total, first = found.Count, found.getByIndex(0)
+    place = first.Text.createTextCursorByRange(first.Start)
+    search.ReplaceString = text
+    if (done := document.model.replaceAll(search)) != total:
+        raise OfficeError(f"only {done} of {total} matches could be replaced; the others are in protected sections or cells")
+    if text and document.model.findAll(_search(document, text)).Count < total:
+        raise OfficeError("LibreOffice did not take it: the new text is not in every place")
+    return total, place
+
+
 def replace(
     document: Document,
     *,
@@ -228,15 +253,20 @@ def replace(
 ) -> str:
     if table is not None and range is None:
         raise OfficeError("give the table's cell as range, such as B2")
-    places = _targets(document, find, occurrence, paragraph, to, table, range)
-    if to is not None and any(map(writer.is_table, elements(places[0]))):
-        raise OfficeError("there is a table between those paragraphs; replace those on each side of it")
-    for place in reversed(places):
-        document.call.check()
-        first = _set_text(document, place, text)
+    is_plain = len(lines_of(text)) == 1 and not document.model.RecordChanges and not tracked.Changes(document.model)
+    if find and is_plain and (occurrence, paragraph, to, table, range) == (None,) * 5:
+        total, first = _replace_all(document, find, text)
+    else:
+        places = _targets(document, find, occurrence, paragraph, to, table, range)
+        if to is not None and any(map(writer.is_table, elements(places[0]))):
+            raise OfficeError("there is a table between those paragraphs; replace those on each side of it")
+        total = len(places)
+        for place in reversed(places):
+            document.call.check()
+            first = _set_text(document, place, text)
     _show(document, first)
     paragraph_text = tracked.Changes(document.model).marked(tracked.paragraph_at(first))
-    return f"replaced {count(len(places), 'time')}; the first is now in {quote(paragraph_text, 160)}"
+    return f"replaced {count(total, 'time')}; the first is now in {quote(paragraph_text, 160)}"
 
 
 def insert(
