@@ -13,7 +13,7 @@ import (
 
 func TestCalc(t *testing.T) {
 	t.Parallel()
-	d := start(t)
+	d := start(t, shell)
 
 	t.Run("task: a formula column, a sort and a chart in 500 rows", func(t *testing.T) {
 		table, totals := rows{{"Item", "Count", "Price"}}, []string{}
@@ -104,6 +104,8 @@ func TestCalc(t *testing.T) {
 	})
 
 	t.Run("merged, hidden and protected cells, in a LibreOffice with its own profile", func(t *testing.T) {
+		// The desktop's settings come along, since a new profile greets its user with a modal dialog.
+		d.do(t, "execute_command", args{"command": "mkdir -p /tmp/other/user && cp ~/.config/libreoffice/4/user/*.xcu /tmp/other/user"})
 		d.open(t, "-env:UserInstallation=file:///tmp/other", inside+"awkward.fods")
 		on := func(a args) args { a["window"] = "awkward"; return a }
 		d.do(t, "read_document", on(args{}), "hidden rows 2:2; merged A1:B1", `sheet "Q1 '24": used A1; protected`)

@@ -27,6 +27,8 @@ type (
 // inside is where a desktop sees its test's directory.
 const inside = "/mnt/documents/"
 
+const shell = `plugin "action" "shell" { builtin = "shell" }`
+
 type desktop struct {
 	*hosttest.Client
 	host  *hosttest.Host

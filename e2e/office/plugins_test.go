@@ -27,7 +27,7 @@ func TestBothPluginsAddUnder6KBToTheToolList(t *testing.T) {
 
 func TestReadFilesThatAreNotOpen(t *testing.T) {
 	t.Parallel()
-	d := start(t, `plugin "action" "shell" { builtin = "shell" }`)
+	d := start(t, shell)
 	d.do(t, "read_document", args{"path": inside + "awkward.fods", "offset": 2}, "  2\tunseen\t\n  3\t2024-02-29\t2.5\nsheet")
 	var left struct{ Stdout string }
 	d.Call(t, "execute_command", args{"command": "cat /proc/[0-9]*/comm | grep soffice; ls /tmp | grep -i -e office -e OSL"}).Decode(t, &left)
