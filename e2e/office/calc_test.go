@@ -107,6 +107,7 @@ func TestCalc(t *testing.T) {
 		// The desktop's settings come along, since a new profile greets its user with a modal dialog.
 		d.do(t, "execute_command", args{"command": "mkdir -p /tmp/other/user && cp ~/.config/libreoffice/4/user/*.xcu /tmp/other/user"})
 		d.open(t, "-env:UserInstallation=file:///tmp/other", inside+"awkward.fods")
+		d.do(t, "wait_for", args{"window": "awkward", "timeout_ms": hosttest.Patience.Milliseconds()})
 		on := func(a args) args { a["window"] = "awkward"; return a }
 		d.do(t, "read_document", on(args{}), "hidden rows 2:2; merged A1:B1", `sheet "Q1 '24": used A1; protected`)
 		equal(t, "the cells", d.do(t, "read_range", on(args{"range": "Open"})), "Wide\t\nunseen\t\n2024-02-29\t2.5")
@@ -115,7 +116,7 @@ func TestCalc(t *testing.T) {
 		d.Fail(t, "write_range", on(args{"range": "'Q1 ''24'.A1", "values": rows{{1}}}), "is protected")
 		d.Fail(t, "edit_document", on(args{"edits": []args{{"op": "fill", "range": "C1:C3", "text": "=ROW()"}}}), "hidden rows")
 		d.Fail(t, "read_range", on(args{"range": "Sheet1.A1"}), `no sheet "Sheet1"`)
-		d.do(t, "read_range", args{"window": "sales", "range": "Sheet1.A1"}, "Total")
+		d.do(t, "read_range", args{"window": "sales", "range": "Sheet1.1:1"}, "Total")
 		d.Fail(t, "read_document", args{"window": "no such"}, "awkward.fods", "sales.xlsx")
 	})
 }

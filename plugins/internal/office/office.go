@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -15,7 +16,13 @@ import (
 	"github.com/deskhost/deskhost/plugins/internal/desk"
 )
 
-const dialogPoll = time.Second
+const (
+	dialogPoll = time.Second
+	startLimit = 20 * time.Second // for the window of a LibreOffice that is starting
+)
+
+// untitled matches the title that a window has until its document is loaded.
+var untitled = regexp.MustCompile(`^LibreOffice [\d.]+$`)
 
 // Client calls the tools. It connects to the display and starts Python at its first call.
 type Client struct {
@@ -42,13 +49,18 @@ type window struct {
 // Call runs a tool on the document that target names. The members of arguments
 // other than the target are the keyword arguments of the function in python/tools.py.
 func (c *Client) Call(ctx context.Context, tool string, target Target, arguments any) (string, error) {
-	all, err := c.windows.List()
-	if err != nil {
+	var windows []window
+	var refusal error
+	err := c.windows.Await(ctx, startLimit, func() (bool, error) {
+		all, err := c.windows.List()
+		windows, refusal = candidates(all, target.Window)
+		return refusal == nil || !slices.ContainsFunc(all, isStarting), err
+	})
+	if err != nil && !errors.Is(err, desk.ErrTimeout) {
 		return "", err
 	}
-	windows, err := candidates(all, target.Window)
-	if err != nil {
-		return "", err
+	if refusal != nil {
+		return "", refusal
 	}
 	return c.run(ctx, request{Tool: tool, Windows: windows, Arguments: arguments})
 }
@@ -110,6 +122,10 @@ func candidates(all []desk.Window, query string) ([]window, error) {
 func isOffice(w desk.Window) bool {
 	app := strings.ToLower(w.App)
 	return strings.HasPrefix(app, "libreoffice") || app == "soffice"
+}
+
+func isStarting(w desk.Window) bool {
+	return isOffice(w) && (w.Type == "splash" || untitled.MatchString(w.Title))
 }
 
 func isMain(w desk.Window) bool { return w.Type == "normal" && !w.Modal }
