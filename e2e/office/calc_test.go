@@ -105,8 +105,9 @@ func TestCalc(t *testing.T) {
 
 	t.Run("merged, hidden and protected cells, in a LibreOffice with its own profile", func(t *testing.T) {
 		// The desktop's settings come along, since a new profile greets its user with a modal dialog.
+		// They list the first one's open document, which the second must not offer to recover.
 		d.do(t, "execute_command", args{"command": "mkdir -p /tmp/other/user && cp ~/.config/libreoffice/4/user/*.xcu /tmp/other/user"})
-		d.open(t, "-env:UserInstallation=file:///tmp/other", inside+"awkward.fods")
+		d.open(t, "--norestore", "-env:UserInstallation=file:///tmp/other", inside+"awkward.fods")
 		d.do(t, "wait_for", args{"window": "awkward", "timeout_ms": hosttest.Patience.Milliseconds()})
 		on := func(a args) args { a["window"] = "awkward"; return a }
 		d.do(t, "read_document", on(args{}), "hidden rows 2:2; merged A1:B1", `sheet "Q1 '24": used A1; protected`)
