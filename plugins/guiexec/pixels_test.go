@@ -59,6 +59,10 @@ func TestWindowsWithoutATreeAreReadByOCR(t *testing.T) {
 	t.Run("text that is on no key replaces a selection", func(t *testing.T) {
 		for _, field := range []string{"Customer", "Town"} {
 			d.do(t, "click", args{"name": field, "count": 3, "observe": "none"})
+			poll.Until(t, "the selection", func() bool {
+				selected, _ := d.Command("xclip", "-o").Output()
+				return string(selected) == map[string]string{"Customer": "older", "Town": "Bergen"}[field]
+			})
 			d.do(t, "type_text", args{"text": map[string]string{"Customer": "Zoë", "Town": "Århus"}[field], "observe": "none"})
 		}
 		d.do(t, "click", args{"name": "Send", "observe": "none"})

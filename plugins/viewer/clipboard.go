@@ -3,7 +3,6 @@ package viewer
 import (
 	"context"
 	"errors"
-	"strings"
 	"time"
 
 	"github.com/deskhost/deskhost/plugins/internal/act"
@@ -66,7 +65,7 @@ func (c *clipboard) paste(ctx context.Context, text string) error {
 	defer screen.Close()
 	defer c.note(ctx)
 	err = act.Paste(ctx, c.desktop, act.PasteRequest{
-		Text: text, Window: window, Terminal: !window.CanPing || strings.Contains(strings.ToLower(window.App), "term"),
+		Text: text, Window: window, Terminal: !window.CanPing || window.SeemsTerminal(),
 		Landed: func(ctx context.Context) {
 			_, _ = screen.Wait(ctx, settle.Options{FirstChange: showLimit, Deadline: showLimit})
 		},

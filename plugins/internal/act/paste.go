@@ -34,10 +34,22 @@ type PasteRequest struct {
 }
 
 // replaceSelection types the first character of the text, and returns the rest, where the paste
-// would leave the selected text standing: in a window that only may be a terminal.
+// could leave selected text standing: in a window that only may be a terminal.
 func replaceSelection(ctx context.Context, b *desk.Backend, r PasteRequest) (rest string, err error) {
 	first, size := utf8.DecodeRuneInString(r.Text)
-	if !r.Terminal || size == 0 || unicode.IsControl(first) || !b.Clipboard.HasSelection(r.Window) {
+	if !r.Terminal || r.Window.SeemsTerminal() {
+		return r.Text, nil
+	}
+	if size == 0 || unicode.IsControl(first) {
+		return r.Text, nil
+	}
+	onLayout, err := b.Input.OnLayout(string(first))
+	if err != nil {
+		return "", err
+	}
+	// A window that answers no ping may have yet to read the click that selects. A key of the layout costs nothing.
+	maySelect := onLayout && !r.Window.CanPing
+	if !maySelect && !b.Clipboard.HasSelection(r.Window) {
 		return r.Text, nil
 	}
 	_, err = b.Input.Press(ctx, []desk.Chord{{desk.KeyForRune(first)}})
@@ -73,6 +85,10 @@ func Paste(ctx context.Context, b *desk.Backend, r PasteRequest) (err error) {
 		if ctx.Err() == nil && limited.Err() != nil {
 			return fmt.Errorf("window %s %w within %s; it takes no paste, or is stalled and will get the text when it goes on", r.Window, ErrNotPasted, limit)
 		}
+		return err
+	}
+	// The window has read the keys before the paste key, so one that was lent for them can go.
+	if err := b.Input.RestoreLayout(); err != nil {
 		return err
 	}
 	if r.Landed != nil {

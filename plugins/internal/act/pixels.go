@@ -50,13 +50,14 @@ func (s *Session) setInPixels(ctx context.Context, e *Element, value string) (st
 	if _, err := s.Fill(ctx, f, Typing{Text: value, Replace: true}); err != nil {
 		return "", err
 	}
-	took := func() (bool, error) {
+	shows, err := until.True(ctx, desk.BriefWait, func() (bool, error) {
 		err := e.Refresh(ctx)
-		return e.Entry.Text != before || desk.FoldLookalikes(before) == desk.FoldLookalikes(value), err
-	}
-	if changed, err := until.True(ctx, desk.BriefWait, took); err != nil {
+		return desk.FoldLookalikes(e.Entry.Text) == desk.FoldLookalikes(value), err
+	})
+	if err != nil {
 		return fmt.Sprintf("Typed the value into %s; not verified, and OCR no longer finds the field.", e), ctx.Err()
-	} else if !changed {
+	}
+	if !shows && e.Entry.Text == before {
 		return "", fmt.Errorf("the value was typed into %s, and OCR sees no change there: it may be a drop-down or read-only, or hide its text; take a screenshot", e)
 	}
 	return fmt.Sprintf("Typed the value into %s; not verified, as there are only pixels: OCR reads %s.", e, ui.Excerpt(e.Entry.Text, 0)), nil

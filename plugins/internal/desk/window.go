@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"strings"
 	"time"
 )
 
@@ -87,6 +88,9 @@ type Window struct {
 
 // Is reports whether two readings are of one window. The next program to start gets the ids of one that has ended.
 func (w Window) Is(other Window) bool { return w.ID == other.ID && w.PID == other.PID }
+
+// SeemsTerminal reports whether the window's application is named as terminals are.
+func (w Window) SeemsTerminal() bool { return strings.Contains(strings.ToLower(w.App), "term") }
 
 // Ref is the window's id as tools print it and Find takes it.
 func (w Window) Ref() string { return fmt.Sprintf("0x%x", uint32(w.ID)) }

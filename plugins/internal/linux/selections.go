@@ -78,7 +78,12 @@ func (l *loan) AwaitFetched(ctx context.Context) error {
 	for _, lent := range l.lent {
 		go func() { fetched <- lent.offer.WaitFetched(ctx, l.to.ID) }()
 	}
-	err := <-fetched
+	var err error
+	for range l.lent { // an application may take one selection for itself, and paste the other
+		if err = <-fetched; err == nil {
+			break
+		}
+	}
 	l.awaited, l.fetched = true, err == nil
 	return err
 }

@@ -10,6 +10,8 @@ const (
 	leastText = 5
 	// leastIcon is the width from which a solid shape before a text is no letter of it.
 	leastIcon = 11
+	// usualIcon is higher than a capital with the underline of a shortcut.
+	usualIcon = 15
 )
 
 // A span is a range of rows or of columns.
@@ -91,17 +93,20 @@ func joinSlivers(rows []span) []span {
 
 // withoutIcon cuts off a leading icon, check box or radio button, which would be read as a word.
 func withoutIcon(ink *image.Gray, block image.Rectangle) image.Rectangle {
-	const leastGap = 3
 	shapes := inked(ink, block, false, 1)
-	if len(shapes) < 2 || shapes[0].size() < leastIcon || shapes[1].from-shapes[0].to < leastGap {
+	if len(shapes) < 2 || shapes[0].size() < leastIcon {
 		return block
 	}
 	icon, text := block, block
 	icon.Max.X, text.Min.X = shapes[0].to, shapes[1].from
 	iconRows, textRows := inked(ink, icon, true, block.Dy())[0], inked(ink, text, true, block.Dy())[0]
-	// An icon is about square, and reaches beyond a capital letter at one end or both.
-	isSquare := 2*distance(icon.Dx(), iconRows.size()) <= iconRows.size()
-	if isSquare && iconRows.size() >= leastIcon && (iconRows.from < textRows.from || iconRows.size() >= textRows.size()) {
+	if isSquare := 2*distance(icon.Dx(), iconRows.size()) <= iconRows.size(); !isSquare || iconRows.size() < leastIcon {
+		return block
+	}
+	// A first letter is neither set apart from the rest, nor both higher and lower than all of it.
+	setApart := text.Min.X-icon.Max.X >= 3 && (iconRows.from < textRows.from || iconRows.size() >= textRows.size())
+	towers := iconRows.size() >= usualIcon && iconRows.from < textRows.from-1 && iconRows.to > textRows.to
+	if setApart || towers {
 		return text
 	}
 	return block

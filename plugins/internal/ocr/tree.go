@@ -114,7 +114,7 @@ func (t *Tree) readArea(ctx context.Context, area image.Rectangle, covers []imag
 		draw.Draw(ink, cover, image.Black, image.Point{}, draw.Src)
 		panels = slices.DeleteFunc(panels, cover.Overlaps)
 	}
-	phrases, err := t.reader.read(ctx, ink)
+	phrases, err := t.reader.read(ctx, ink, panels)
 	if err != nil {
 		return nil, err
 	}

@@ -13,7 +13,7 @@ const (
 	tallestLine    = 48 // of a button, or a field of one line
 	narrowestField = 40
 	furthestLabel  = 200 // to the left of its field
-	highestLabel   = 16  // above it
+	highestLabel   = 24  // above it
 )
 
 func menuItems(phrases []phrase) (nodes []*desk.Node) {
@@ -43,8 +43,14 @@ func widgets(phrases []phrase, boxes []image.Rectangle, window image.Point) (nod
 		}
 	}
 	fields, isField := map[phrase]*desk.Node{}, map[*panel]bool{}
-	for _, p := range panels { // from the top left, so a label goes to the first box after it
-		if label, ok := p.label(loose); ok && !p.isButton() && fields[label] == nil {
+	taken := map[phrase]bool{}
+	slices.SortStableFunc(panels, func(a, b *panel) int { return a.box.Min.X - b.box.Min.X })
+	for _, p := range panels { // a label goes to the first box after it
+		label, ok := p.label(loose)
+		if !ok || taken[label] {
+			continue
+		}
+		if taken[label] = true; !p.isButton() {
 			fields[label], isField[p] = p.field(label), true
 		}
 	}
@@ -87,7 +93,8 @@ func (p *panel) isButton() bool {
 		return false
 	}
 	left, right := p.phrases[0].box.Min.X-p.box.Min.X, p.box.Max.X-p.phrases[0].box.Max.X
-	return distance(left, right) <= 4+p.box.Dx()/10
+	const fieldPadding = 6 // the text of a narrow field may be in its middle too
+	return left > fieldPadding && distance(left, right) <= 4+p.box.Dx()/10
 }
 
 // label returns the nearest phrase to the left of the panel's first line, or else the only one just above it.

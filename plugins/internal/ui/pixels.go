@@ -17,6 +17,9 @@ const (
 // strayMarks are what OCR makes of a check box or an icon before a name, and of an arrow after it.
 var strayMarks = regexp.MustCompile(`^(\pL?[^\pL\pN\s]*|[^\pL\pN\s]+\pL[^\pL\pN\s]*) |( [^\pL\pN]+|\.+)$`)
 
+// menuIcon is an icon that was read as a digit. Outside menus, a digit is more likely to be one.
+var menuIcon = regexp.MustCompile(`^\pN `)
+
 // FromPixels reports whether OCR has read the tree.
 func (t *Tree) FromPixels() bool { return t.Root.Node.Traits.FromPixels }
 
@@ -40,7 +43,11 @@ func findInPixels(trees []*Tree, name, role string) []*Item {
 	want := desk.FoldLookalikes(strings.TrimRight(name, ".…:"))
 	looksLike := func(it *Item) bool {
 		read := strings.TrimRight(it.Name, ".…:")
-		return desk.FoldLookalikes(read) == want || desk.FoldLookalikes(strayMarks.ReplaceAllString(read, "")) == want
+		cleaned := strayMarks.ReplaceAllString(read, "")
+		if it.Node.Popup {
+			cleaned = menuIcon.ReplaceAllString(cleaned, "")
+		}
+		return desk.FoldLookalikes(read) == want || desk.FoldLookalikes(cleaned) == want
 	}
 	for _, candidates := range [][]*Item{likely, all} {
 		if found := Named(candidates, name); len(found) > 0 {
