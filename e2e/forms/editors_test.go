@@ -1,6 +1,9 @@
 package forms
 
-import "testing"
+import (
+	"regexp"
+	"testing"
+)
 
 const paragraph = "Grüße, Привет, 日本語 👩‍💻\n--help $HOME {x}"
 
@@ -28,10 +31,11 @@ func TestTaskEditAndSaveInGTK4(t *testing.T) {
 	editor := ref(t, d.waitFor(t, args{"role": "textbox", "text": "Old text"}))
 	d.do(t, "manage_window", args{"window": "draft.txt", "op": "move", "bounds": []int{430, 90}})
 	d.do(t, "type_text", args{"ref": editor, "text": paragraph, "replace": true}, "; verified")
-	d.do(t, "select_menu", args{"path": []string{"Menu", "Save As"}})
-	d.waitFor(t, args{"window": "Save As", "name": "Name", "role": "textbox"})
-	d.do(t, "set_value", args{"window": "Save As", "name": "Name", "role": "textbox", "value": inside + "/final.txt"})
-	d.do(t, "click", args{"window": "Save As", "name": "Save"})
+	menu := regexp.MustCompile(`button "(.*Menu)"`).FindStringSubmatch(d.do(t, "ui_detection", nil, `Menu"`))[1] // its name depends on the version
+	d.do(t, "select_menu", args{"path": []string{menu, "Save As"}})
+	d.waitFor(t, args{"window": "Save a", "name": "Name", "role": "textbox"})
+	d.do(t, "set_value", args{"window": "Save a", "name": "Name", "role": "textbox", "value": inside + "/final.txt"})
+	d.do(t, "click", args{"window": "Save a", "name": "Save"})
 	d.wantFile(t, "final.txt", paragraph+"\n")
 	d.replay(t, nil)
 }

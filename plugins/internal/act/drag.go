@@ -41,6 +41,9 @@ func (s *Session) recheck(ctx context.Context, t ui.Target, to Spot) (Spot, erro
 		return Spot{}, err
 	}
 	box, err := e.Bounds(ctx)
+	if err == nil && e.Traits().RoughBoxes {
+		box, err = provedBox(ctx, e)
+	}
 	if err != nil {
 		return Spot{}, err
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/deskhost/deskhost/plugins/internal/desk"
 	"github.com/deskhost/deskhost/plugins/internal/ui"
+	"github.com/deskhost/deskhost/plugins/internal/until"
 )
 
 // Click reaches an element and clicks it, as one step of a longer action.
@@ -46,7 +47,11 @@ func (s *Session) Reach(ctx context.Context, e *Element) (image.Point, error) {
 	if err != nil {
 		return image.Point{}, err
 	}
-	box := e.Node.Box.Intersect(e.Node.Clip).Intersect(image.Rectangle{Max: view.Screen})
+	box, err := provedBox(ctx, e)
+	if err != nil {
+		return image.Point{}, err
+	}
+	box = box.Intersect(image.Rectangle{Max: view.Screen})
 	if box.Empty() {
 		return image.Point{}, fmt.Errorf("%s is beyond the edge of the screen; move or maximize its window with manage_window", e)
 	}
@@ -59,6 +64,24 @@ func (s *Session) Reach(ctx context.Context, e *Element) (image.Point, error) {
 		first = cmp.Or(first, err)
 	}
 	return image.Point{}, first
+}
+
+// provedBox is the part of the screen that is certain to be the element's.
+func provedBox(ctx context.Context, e *Element) (box image.Rectangle, err error) {
+	if !e.Traits().RoughBoxes {
+		return e.Node.Box.Intersect(e.Node.Clip), nil
+	}
+	// The proof may need the screen, where a window that was just raised or scrolled is not yet drawn.
+	proved, err := until.True(ctx, EffectTimeout/2, func() (bool, error) {
+		if box, err = e.Controls().Locate(ctx, e.Node); err != nil || !box.Empty() {
+			return true, e.Explain(err)
+		}
+		return false, e.Refresh(ctx)
+	})
+	if err == nil && !proved {
+		err = fmt.Errorf("the application does not tell exactly where %s is, so nothing was clicked; use screenshot and x and y, or press_keys", e)
+	}
+	return box, err
 }
 
 // aims is where to try: the middle, and then the ends, for a link that wraps or is partly covered.

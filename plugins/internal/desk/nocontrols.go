@@ -27,6 +27,10 @@ func (NoControls) Options(context.Context, *Node) ([]Option, error) { return nil
 func (NoControls) Choose(context.Context, *Node, Option) error      { return ErrUnsupported }
 func (NoControls) Cell(*Node, image.Point) (*Node, error)           { return nil, ErrUnsupported }
 
+func (NoControls) Locate(context.Context, *Node) (image.Rectangle, error) {
+	return image.Rectangle{}, ErrUnsupported
+}
+
 func (NoControls) HitTest(context.Context, *Node, image.Point) (bool, string, error) {
 	return false, "", ErrUnsupported
 }

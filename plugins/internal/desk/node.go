@@ -43,6 +43,8 @@ type Node struct {
 	// Raw is the box as the application gave it, and Shift leads from there to the screen. Only the backend uses them.
 	Raw   image.Rectangle `json:"-"`
 	Shift image.Point     `json:"-"`
+	// Inner is what the children's Raw boxes cover, from the corner of Raw. Only for Traits.RoughBoxes.
+	Inner image.Rectangle `json:"-"`
 
 	Popup     bool `json:",omitempty"` // in an open menu or drop-down list
 	Offscreen bool `json:",omitempty"` // scrolled out of view

@@ -40,6 +40,7 @@ type Traits struct {
 
 	// How elements take the pointer and the focus.
 
+	RoughBoxes        bool // a box may be some way off, so the pointer goes by Controls.Locate
 	LateFocus         bool // a new focus is told some time after the input that moved it
 	CaretToEnd        bool // an editor that is given the focus has no caret to keep
 	Overlays          bool // an element takes the focus although another covers it

@@ -135,6 +135,8 @@ type Controls interface {
 	// ScrollIntoView starts to bring n into view. It never turns the wheel, which changes the value
 	// of a spin button or combo box that passes under the pointer.
 	ScrollIntoView(ctx context.Context, n *Node) error
+	// Locate is the part of the screen that is proved to be n's, which may be empty. It serves Traits.RoughBoxes.
+	Locate(ctx context.Context, n *Node) (image.Rectangle, error)
 	// HitTest reports whether a click at p would reach n, and otherwise the ID of what it would reach.
 	HitTest(ctx context.Context, n *Node, p image.Point) (hits bool, other string, err error)
 

@@ -13,7 +13,7 @@ import (
 func New() *desk.Backend {
 	display := new(x11.Display)
 	screen, windows := capture.New(display), windows{display}
-	elements := tree.New(windows)
+	elements := tree.New(windows, screen)
 	selections := newSelections(display)
 	return &desk.Backend{
 		Screen:    screen,

@@ -9,8 +9,11 @@ import (
 	"github.com/deskhost/deskhost/plugins/internal/desk"
 )
 
-func gtk4() *Profile {
-	p := standard("gtk4")
+// gtk4 is the toolkit up to version 4.8, whose boxes are those of the widgets' content.
+func gtk4() *Profile { return gtk4Base("gtk4") }
+
+func gtk4Base(name string) *Profile {
+	p := standard(name)
 	p.Matches = func(app App) bool { return app.Toolkit == "gtk" && strings.HasPrefix(app.Version, "4") }
 	p.Libraries = []string{"/libgtk-4"}
 	p.WindowCoordinates, p.NoCollection = true, true
@@ -57,7 +60,7 @@ func gtk4Adjust(l Layout, n *desk.Node) {
 // parent's corner, wherever it really is, and gives its size without a margin at the top.
 func isPopover(l Layout, n *desk.Node, popup desk.Window) bool {
 	const margin, corner = 12, 32
-	if !n.Is(desk.RoleMenu, desk.RoleFiller) {
+	if !n.Is(desk.RoleMenu, desk.RoleFiller, desk.RolePanel, desk.RoleDialog, desk.RoleListBox) {
 		return false
 	}
 	if n.Parent.Popup && n.Parent.Box.In(popup.Client) {
@@ -70,7 +73,10 @@ func isPopover(l Layout, n *desk.Node, popup desk.Window) bool {
 	offset := n.Raw.Min.Sub(n.Parent.Raw.Min)
 	lacksMargin := gap.X == 0 && abs(gap.Y) <= margin*l.Scale
 	atCorner := abs(offset.X) <= corner && abs(offset.Y) <= corner
-	return lacksMargin && atCorner
+	if n.Traits.RoughBoxes {
+		return lacksMargin && !n.Raw.In(n.Parent.Raw)
+	}
+	return lacksMargin && atCorner && n.Is(desk.RoleMenu, desk.RoleFiller)
 }
 
 func gtk4States(n *desk.Node) {

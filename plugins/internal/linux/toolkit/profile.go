@@ -4,13 +4,15 @@
 package toolkit
 
 import (
+	"image"
 	"slices"
 
 	"github.com/deskhost/deskhost/plugins/internal/desk"
+	"github.com/deskhost/deskhost/plugins/internal/pixels"
 )
 
 // profiles are tried in order, so an application comes before the toolkit that it is built on.
-var profiles = []*Profile{libreOffice(), gtk4(), gtk3(), qt(), chromium(), unknown()}
+var profiles = []*Profile{libreOffice(), gtk418(), gtk414(), gtk4(), gtk3(), qt(), chromium(), unknown()}
 
 // App is what is known of an application before its tree is read.
 type App struct {
@@ -75,6 +77,11 @@ type Profile struct {
 	// Occupant tells apart the elements that one object stands for in turn, so that each gets its own ref.
 	Occupant func(n *desk.Node) string
 
+	// Locate serves desk.Controls.Locate, from the sizes alone if it gets no picture of the screen.
+	// Correct, if set, moves the boxes of a whole tree to where they most likely are.
+	Locate  func(l Layout, n *desk.Node, picture *pixels.Frame) image.Rectangle
+	Correct func(l Layout, root *desk.Node, picture *pixels.Frame)
+
 	// IsFileChooser, if set, recognizes the toolkit's dialog for a page's file input.
 	IsFileChooser func(w desk.Window) bool
 }
@@ -101,7 +108,7 @@ const (
 )
 
 // Details selects the further questions about a node. Each costs a round of the application's time.
-type Details struct{ Text, Number, Toggles, Attributes, Labels, Description bool }
+type Details struct{ Text, Number, Toggles, Attributes, Labels, LabelText, Description bool }
 
 // Choice is where a combo box keeps its current option.
 type Choice int

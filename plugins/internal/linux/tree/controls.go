@@ -15,6 +15,7 @@ import (
 // controls are the desk.Controls of one reading.
 type controls struct {
 	reading *desk.Reading
+	screen  desk.Screen
 	app     *atspi.App
 	profile *toolkit.Profile
 	scale   int

@@ -1,6 +1,8 @@
 package tree
 
 import (
+	"cmp"
+
 	"github.com/deskhost/deskhost/plugins/internal/desk"
 	"github.com/deskhost/deskhost/plugins/internal/linux/atspi"
 	"github.com/deskhost/deskhost/plugins/internal/linux/toolkit"
@@ -31,6 +33,9 @@ func (w *walker) readDetails(n *desk.Node) {
 			}
 		})
 	}
+	if wanted.LabelText {
+		w.readLabelText(n)
+	}
 	if wanted.Description {
 		atspi.Ask(w.q, n.ID, atspi.Description(), func(s string) { n.Description = s })
 	}
@@ -46,6 +51,24 @@ func (w *walker) readText(n *desk.Node) {
 			length = min(length, textSample)
 		}
 		atspi.Ask(w.q, n.ID, atspi.Text(0, length), func(s string) { n.Text = s })
+	})
+}
+
+// readLabelText names n after the text of its label, which need not be in the tree, or of itself if it is one.
+func (w *walker) readLabelText(n *desk.Node) {
+	nameAfter := func(path string) {
+		atspi.Ask(w.q, path, atspi.TextLength(), func(length int) {
+			atspi.Ask(w.q, path, atspi.Text(0, length), func(s string) { n.Name = cmp.Or(s, n.Name) })
+		})
+	}
+	if n.Is(desk.RoleLabel) {
+		nameAfter(n.ID)
+		return
+	}
+	atspi.Ask(w.q, n.ID, atspi.Labels(), func(labels []atspi.Object) {
+		if len(labels) == 1 {
+			nameAfter(labels[0].Path)
+		}
 	})
 }
 

@@ -33,7 +33,7 @@ func (t *Tree) ReadRef(ctx context.Context, scene *desk.Scene, text string, opti
 		return nil, fmt.Errorf("ref %s: %w; try again", text, err)
 	}
 	for _, opts := range attempts {
-		if reading, err := searchApp(ctx, scene, apps[i], text, opts); reading != nil || err != nil {
+		if reading, err := t.searchApp(ctx, scene, apps[i], text, opts); reading != nil || err != nil {
 			return reading, err
 		}
 	}
@@ -57,12 +57,12 @@ func waysTo(ctx context.Context, app *atspi.App, r ref, opts walkOptions) ([]wal
 }
 
 // searchApp returns nil if no window of the application has the ref.
-func searchApp(ctx context.Context, scene *desk.Scene, app *atspi.App, ref string, opts walkOptions) (*desk.Reading, error) {
+func (t *Tree) searchApp(ctx context.Context, scene *desk.Scene, app *atspi.App, ref string, opts walkOptions) (*desk.Reading, error) {
 	for _, w := range slices.Backward(scene.Windows) {
 		if len(candidates(scene, []*atspi.App{app}, w)) == 0 {
 			continue
 		}
-		c, err := readFrom(ctx, scene, app, w, opts)
+		c, err := t.readFrom(ctx, scene, app, w, opts)
 		if errors.Is(err, desk.ErrNoTree) || errors.Is(err, atspi.ErrExited) {
 			continue
 		}

@@ -17,6 +17,7 @@ import (
 	"github.com/deskhost/deskhost/plugins/internal/desk"
 	"github.com/deskhost/deskhost/plugins/internal/linux/atspi"
 	"github.com/deskhost/deskhost/plugins/internal/linux/toolkit"
+	"github.com/deskhost/deskhost/plugins/internal/pixels"
 	"github.com/deskhost/deskhost/plugins/internal/until"
 )
 
@@ -26,6 +27,7 @@ const startupGrace = 2 * time.Second
 // Tree reads the windows of one desktop. It connects at its first use.
 type Tree struct {
 	windows desk.Windows
+	screen  desk.Screen
 	bus     atspi.Bus
 
 	mu        sync.Mutex
@@ -33,8 +35,8 @@ type Tree struct {
 }
 
 // New returns the tree of a desktop's windows.
-func New(windows desk.Windows) *Tree {
-	return &Tree{windows: windows, firstSeen: map[*atspi.App]time.Time{}}
+func New(windows desk.Windows, screen desk.Screen) *Tree {
+	return &Tree{windows: windows, screen: screen, firstSeen: map[*atspi.App]time.Time{}}
 }
 
 // Close drops the connections to applications.
@@ -106,7 +108,7 @@ func (t *Tree) readOnce(ctx context.Context, scene *desk.Scene, w desk.Window, o
 		return nil, err
 	}
 	for _, app := range candidates(scene, apps, w) {
-		c, err := readFrom(ctx, scene, app, w, opts)
+		c, err := t.readFrom(ctx, scene, app, w, opts)
 		if err == nil {
 			return c, nil
 		}
@@ -134,7 +136,7 @@ func candidates(scene *desk.Scene, apps []*atspi.App, w desk.Window) (own []*ats
 	return strays
 }
 
-func readFrom(ctx context.Context, scene *desk.Scene, app *atspi.App, w desk.Window, opts walkOptions) (*controls, error) {
+func (t *Tree) readFrom(ctx context.Context, scene *desk.Scene, app *atspi.App, w desk.Window, opts walkOptions) (*controls, error) {
 	guessed := app.PID != w.PID
 	if guessed && !answersPromptly(ctx, app, w) {
 		return nil, desk.ErrNoTree
@@ -148,7 +150,7 @@ func readFrom(ctx context.Context, scene *desk.Scene, app *atspi.App, w desk.Win
 	if frame == nil || guessed && frame.Name != w.Title {
 		return nil, desk.ErrNoTree
 	}
-	c := &controls{app: app, profile: toolkit.Of(frame), scale: scaleOf(frame.Raw, w)}
+	c := &controls{app: app, screen: t.screen, profile: toolkit.Of(frame), scale: scaleOf(frame.Raw, w)}
 	c.reading = &desk.Reading{Window: w, Popups: scene.Popups, Controls: c}
 	wk := newWalker(c, q, opts)
 	wk.walk(frame)
@@ -166,6 +168,9 @@ func readFrom(ctx context.Context, scene *desk.Scene, app *atspi.App, w desk.Win
 	}
 	c.reading.Interrupted = err
 	wk.finish()
+	if opts.Boxes && c.profile.Correct != nil {
+		return c, c.withPicture(ctx, func(picture *pixels.Frame) { c.profile.Correct(wk.layout, frame, picture) })
+	}
 	return c, nil
 }
 

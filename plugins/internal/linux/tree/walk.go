@@ -118,8 +118,13 @@ func (w *walker) visit(n *desk.Node, showing bool) {
 }
 
 func (w *walker) wantsBox(n *desk.Node) bool {
-	if n.Parent == nil || !w.mayShow(n) {
+	switch {
+	case n.Parent == nil:
 		return false // a root's is known
+	case n.Traits.RoughBoxes:
+		return true // even a separator's helps to place the rest
+	case !w.mayShow(n):
+		return false
 	}
 	return w.Boxes || !n.Traits.BoxesOnDemand
 }
@@ -219,6 +224,9 @@ func (w *walker) finish() {
 	for _, root := range w.reading.Roots {
 		for n := range root.All() {
 			w.sawPage = w.sawPage || isLoadedPage(n)
+			if n.Traits.RoughBoxes {
+				n.Inner = toolkit.InnerOf(n)
+			}
 			n.Children = slices.DeleteFunc(n.Children, func(child *desk.Node) bool { return !w.admitted[child] })
 			toolkit.Of(n).Finish(n)
 			switch {
