@@ -1,7 +1,8 @@
 package tree
 
 import (
-	"hash/fnv"
+	"crypto/sha256"
+	"encoding/binary"
 	"image"
 	"strconv"
 	"strings"
@@ -12,7 +13,7 @@ import (
 )
 
 // A ref is an element's own identity, so any process can resolve it and no table is kept. It is the
-// application's number on the bus, the object's number in the application, and two characters that
+// application's number on the bus, the object's number in the application, and six characters that
 // hold the kind of ref and a checksum. The bus never reuses an application's number. The checksum
 // covers the bus's own id, so a ref from another desktop, or one mistyped, leads nowhere.
 type ref struct {
@@ -36,6 +37,8 @@ const (
 	numberedPaths = "/org/a11y/atspi/accessible/"
 	highNumbers   = 1 << 31 // some toolkits count from here, and their refs should be short too
 	hashes        = 36 * 36 * 36 * 36 * 36 * 36
+	tailLength    = 6
+	tails         = hashes // so a stale ref fits an object's next occupant once in 500 million times
 )
 
 // giveRefs sets the refs of n and all below it.
@@ -69,9 +72,8 @@ func refOf(app *atspi.App, n *desk.Node, kind refKind) string {
 }
 
 func checksum(parts ...string) uint64 {
-	h := fnv.New64a()
-	h.Write([]byte(strings.Join(parts, " ") + "\n"))
-	return h.Sum64() >> 8
+	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
+	return binary.BigEndian.Uint64(sum[:])
 }
 
 func (r ref) encode(sum uint64) string {
@@ -80,9 +82,8 @@ func (r ref) encode(sum uint64) string {
 	if r.kind == sheetCell {
 		s += delimited(uint64(r.place.X)) + delimited(uint64(r.place.Y))
 	}
-	const twoCharacters = 36 * 36
-	tail := sum%(twoCharacters/uint64(refKinds))*uint64(refKinds) + uint64(r.kind)
-	return s + strconv.FormatUint(r.object, 36) + strconv.FormatUint(twoCharacters+tail, 36)[1:]
+	tail := sum%(tails/uint64(refKinds))*uint64(refKinds) + uint64(r.kind)
+	return s + strconv.FormatUint(r.object, 36) + strconv.FormatUint(tails+tail, 36)[1:]
 }
 
 // delimited writes a number so that its end shows: a digit for each 26 times ten, then a letter.
@@ -104,11 +105,11 @@ func cutDelimited(s string) (n int, rest string, ok bool) {
 }
 
 func parseRef(s string) (r ref, ok bool) {
-	if len(s) < 4 {
+	if len(s) < 2+tailLength {
 		return r, false
 	}
-	tail, err := strconv.ParseUint(s[len(s)-2:], 36, 16)
-	app, s, ok := cutDelimited(s[:len(s)-2])
+	tail, err := strconv.ParseUint(s[len(s)-tailLength:], 36, 32)
+	app, s, ok := cutDelimited(s[:len(s)-tailLength])
 	r.app, r.kind = ":1."+strconv.Itoa(app), refKind(tail)%refKinds
 	if ok && r.kind == sheetCell {
 		if r.place.X, s, ok = cutDelimited(s); ok {

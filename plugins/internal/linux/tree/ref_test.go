@@ -40,7 +40,19 @@ func TestRefsDifferBetweenDesktops(t *testing.T) {
 			same++
 		}
 	}
-	if same > 10 {
+	if same > 0 {
 		t.Errorf("%d of 1000 refs would hold on another desktop", same)
+	}
+}
+
+func TestRecycledObjectNeverKeepsARef(t *testing.T) {
+	app, seen := &atspi.App{Name: ":1.3", BusID: "bus"}, map[string]string{}
+	for i := range 5000 {
+		n := &desk.Node{Traits: toolkit.Traits("qt"), ID: numberedPaths + "7", Role: desk.RoleListItem, Name: "row " + strconv.Itoa(i)}
+		ref := refOf(app, n, numbered)
+		if earlier, ok := seen[ref]; ok {
+			t.Fatalf("%s and %s both have the ref %s", earlier, n.Name, ref)
+		}
+		seen[ref] = n.Name
 	}
 }
