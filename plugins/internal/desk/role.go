@@ -37,6 +37,7 @@ const (
 	RoleMenu                 Role = "menu"
 	RoleMenuBar              Role = "menu bar"
 	RoleMenuItem             Role = "menu item"
+	RolePage                 Role = "page"
 	RolePageTab              Role = "page tab"
 	RolePageTabList          Role = "page tab list"
 	RolePanel                Role = "panel"

@@ -95,6 +95,9 @@ const (
 	UnreadRows   GapReason = "unread rows"   // of a Grid, which is read in part
 	Covered      GapReason = "covered"       // OCR cannot see under other windows, or beyond the screen
 	TooLarge     GapReason = "too large"     // the window has more nodes than one read takes
+	Scrollback   GapReason = "scrollback"    // a terminal tells only its screen
+	OnlyInView   GapReason = "only in view"  // the application tells only the part of the node that is in or near view
+	StillLoading GapReason = "still loading" // a page, or its tree, is not there yet
 )
 
 // Lacks reports whether something was left out for a reason.

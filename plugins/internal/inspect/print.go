@@ -26,9 +26,6 @@ func (r *Reader) Print(ctx context.Context, o PrintOptions) (string, error) {
 		o.Offscreen = true
 		text, found, err = r.printOnce(ctx, o)
 	}
-	if err == nil && !found {
-		text = fmt.Sprintf("no element matches %s, in view or out of it\n%s", ui.Quote(o.Query, ui.MaxName), text)
-	}
 	return strings.TrimSuffix(text, "\n"), err
 }
 
@@ -48,6 +45,13 @@ func (r *Reader) printOnce(ctx context.Context, o PrintOptions) (text string, fo
 		render.View = &view
 	}
 	text, found = ui.Render(roots, render)
+	if !found {
+		where := ", in view or out of it"
+		if missed := ui.Unsearched(roots, ui.Query{Text: o.Query}); missed != "" {
+			where = " in what could be read" + missed
+		}
+		text = fmt.Sprintf("no element matches %s%s\n%s", ui.Quote(o.Query, ui.MaxName), where, text)
+	}
 	return text, found, nil
 }
 
@@ -94,6 +98,9 @@ func (r *Reader) ReadText(ctx context.Context, target ui.Target) (string, error)
 	}
 	if e.Entry != nil {
 		t, err := e.Text(ctx)
+		if e.Node.Is(desk.RoleTerminal) {
+			return strings.TrimRight(t.Content, " \n") + ui.CutNote(e.Item), err
+		}
 		return t.Content, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, searchTimeout)

@@ -66,6 +66,7 @@ func (r *Reader) byName(ctx context.Context, scene *desk.Scene, t ui.Target) (*u
 	}
 	opts := desk.ReadOptions{Search: t.Name, NoCells: true, Cell: cellNamed(t.Name)}
 	var seen []*ui.Tree
+	var missed string
 	for _, opts.Offscreen = range []bool{false, true} {
 		trees, err := r.readWithDialogs(ctx, scene, w, opts)
 		if err != nil {
@@ -95,8 +96,9 @@ func (r *Reader) byName(ctx context.Context, scene *desk.Scene, t ui.Target) (*u
 			return nil, fmt.Errorf("%d elements match %s: %s; give the ref of one", len(found), t, ui.List(found, 12))
 		}
 		seen = append(trees, seen...)
+		missed = ui.Unsearched(ui.Roots(trees), ui.Query{Name: t.Name, Role: t.Role})
 	}
-	return nil, fmt.Errorf("no %s in window %s; %s", t, w, cmp.Or(r.elsewhere(ctx, scene, w, t), t.Hint(seen)))
+	return nil, fmt.Errorf("no %s in window %s; %s%s", t, w, cmp.Or(r.elsewhere(ctx, scene, w, t), t.Hint(seen)), missed)
 }
 
 // elsewhere names another window that has a target which was looked for in the default one.

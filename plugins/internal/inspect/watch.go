@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -54,7 +55,8 @@ func (r *Reader) sight(ctx context.Context, c ui.Condition) (ui.Sighting, error)
 	}
 	ctx, cancel := context.WithTimeout(ctx, searchTimeout)
 	defer cancel()
-	opts := desk.ReadOptions{Impatient: true, NoWait: true, Offscreen: true, WholeText: c.Text != "", Cell: cellNamed(c.Name)}
+	opts := desk.ReadOptions{Impatient: true, NoWait: true, Offscreen: true, WholeText: c.Text != ""}
+	opts.Search, opts.Cell = cmp.Or(c.Name, c.Text), cellNamed(c.Name)
 	looks := r.lookAt(ctx, scene, c.Windows(scene), opts)
 	if seen := c.Sight(scene, looks); seen.Found() {
 		return seen, nil

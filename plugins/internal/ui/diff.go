@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/deskhost/deskhost/plugins/internal/desk"
 )
 
 // treeChanges lists what differs between two readings of one window: changed elements, the focus,
@@ -139,7 +141,9 @@ func itemChange(was, it *Item) string {
 		return ""
 	}
 	shown := *it
-	shown.Value = aroundChange(was.Value, it.Value)
+	if !it.Node.Is(desk.RoleTerminal) {
+		shown.Value = aroundChange(was.Value, it.Value)
+	}
 	line := "changed: " + shown.Describe()
 	if len(notes) > 0 {
 		line += fmt.Sprintf(" (%s)", strings.Join(notes, ", "))

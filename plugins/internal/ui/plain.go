@@ -18,11 +18,20 @@ func PlainText(it *Item) string {
 	if isContainer || it.Value != "" || it.Node.IsSheetCell() {
 		shown.Name = "" // the caller knows it
 	}
-	text := plainText([]*Item{&shown})
-	if it.Tree.Interrupted != nil || it.Tree.Lacks(desk.TooLarge) {
-		text += "\n[cut: there is too much to read at once, or the application is slow; read a smaller part]"
+	return plainText([]*Item{&shown}) + CutNote(it)
+}
+
+// CutNote is a line that says what the text of an item lacks; empty if it lacks nothing.
+func CutNote(it *Item) string {
+	if it.Tree.Interrupted != nil {
+		return "\n[cut: there is too much to read at once, or the application is slow; read a smaller part]"
 	}
-	return text
+	// A table has a note of its own.
+	gaps := slices.DeleteFunc(gapsOf(it, Query{}), func(g desk.Gap) bool { return g.Reason == desk.UnreadRows })
+	if len(gaps) == 0 {
+		return ""
+	}
+	return "\n[cut: not read: " + strings.Join(describeGaps(it.Tree, gaps), "; ") + "]"
 }
 
 // plainText is what items say, a line each; a row's cells share one, with tabs between.

@@ -162,7 +162,7 @@ func wrapsItsLike(it *Item) bool {
 // saysNothing reports whether an item's line would be of no use.
 func saysNothing(it *Item) bool {
 	n := it.Node
-	hasContent := it.Name != "" || it.Note != "" || len(it.Children) > 0
+	hasContent := it.Name != "" || it.Value != "" || it.Note != "" || len(it.Children) > 0
 	takesInput := n.IsControl() || n.IsField() || it.Entry != nil
 	keepsColumnsInStep := it.Role == "cell" && !n.Parent.Is(desk.RoleTableCell)
 	return !hasContent && !takesInput && !keepsColumnsInStep && it.Role != "document"
@@ -172,9 +172,11 @@ func saysNothing(it *Item) bool {
 func itemOf(n *desk.Node) *Item {
 	it := &Item{Node: n, Role: ariaRole(n), Name: strings.TrimSpace(n.Name), Password: n.Is(desk.RolePasswordText), Note: noteOn(n)}
 	switch {
+	case n.Is(desk.RoleTerminal):
+		it.Entry, it.Value = n, strings.TrimRight(n.Text, " \n")
 	case n.HoldsText:
 		it.Entry, it.Value = n, n.Text
-	case n.IsSheetCell():
+	case n.IsSheetCell(), n.Is(desk.RolePage):
 		it.Value = n.Text
 	case it.Name == "":
 		it.Name = strings.TrimSpace(n.Text)

@@ -34,6 +34,8 @@ func Render(roots []*Item, o RenderOptions) (text string, found bool) {
 		notes = append(notes, root.Tree.pixelNotes()...)
 		if root.Tree.Interrupted != nil {
 			notes = append(notes, "[cut: the application stopped answering or is slow, so this is only a part; try again]")
+		} else if root.Tree.Lacks(desk.TooLarge) {
+			notes = append(notes, "[cut: the window has more elements than one read takes; pass root for a part of it]")
 		} else if root.Tree.Lacks(desk.ScrolledAway) && o.Query == "" {
 			notes = append(notes, "[more is scrolled out of view: scroll, or pass offscreen or query]")
 		}

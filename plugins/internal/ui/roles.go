@@ -68,6 +68,8 @@ func ariaRole(n *desk.Node) string {
 		return "document"
 	case desk.RoleTerminal, desk.RoleLog:
 		return "log"
+	case desk.RolePage:
+		return "page"
 	case desk.RoleArticle:
 		return "article"
 	case desk.RoleLandmark:

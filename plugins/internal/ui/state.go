@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/deskhost/deskhost/plugins/internal/desk"
@@ -9,16 +10,28 @@ import (
 // Describe is an item's line, without indentation.
 func (it *Item) Describe() string {
 	line := it.String()
-	if it.Value != "" {
-		line += " value=" + Quote(it.Value, MaxValue)
-		if it.Entry != nil && it.Entry.Length > MaxValue {
-			line += fmt.Sprintf(" (%d characters: see read_text)", it.Entry.Length)
-		}
-	}
+	line += it.describeValue()
 	for _, state := range it.states() {
 		line += " " + state
 	}
 	return line
+}
+
+// describeValue gives the start of a long text, and the end of a terminal's.
+func (it *Item) describeValue() string {
+	const terminalTail = 500
+	switch text := cmp.Or(it.Entry, it.Node); {
+	case it.Value == "":
+		return ""
+	case text.Is(desk.RoleTerminal):
+		if runes := []rune(it.Value); len(runes) > terminalTail {
+			return " value=" + Quote("…"+string(runes[len(runes)-terminalTail:]), terminalTail+1) + " (the rest: see read_text)"
+		}
+		return " value=" + Quote(it.Value, terminalTail)
+	case text.Length > MaxValue && (it.Entry != nil || text.Is(desk.RolePage)):
+		return fmt.Sprintf(" value=%s (%d characters: see read_text)", Quote(it.Value, MaxValue), text.Length)
+	}
+	return " value=" + Quote(it.Value, MaxValue)
 }
 
 func (it *Item) states() (words []string) {

@@ -50,6 +50,7 @@ type Sighting struct {
 	unread    error  // why a window could not be read
 	hint      string // at what was meant
 	blind     string // says that a window without a tree was not searched
+	missed    string // what else was not
 }
 
 // Sight looks for the condition in a scene, and in looks at its Windows, bottom to top.
@@ -69,6 +70,7 @@ func (c Condition) Sight(scene *desk.Scene, looks []Look) Sighting {
 	for _, look := range slices.Backward(looks) {
 		trees = append(trees, seen.admit(look))
 	}
+	seen.missed = Unsearched(Roots(trees), Query{Name: c.Name, Role: c.Role, Text: c.Text})
 	text := desk.Fold(c.Text)
 	found := Filter(Find(trees, c.Name, c.Role), func(it *Item) bool { return text == "" || it.says(text) || it.startsInPixels(c.Text) })
 	for _, it := range found[:min(len(found), 5)] {
@@ -95,6 +97,9 @@ func (s *Sighting) admit(look Look) *Tree {
 		s.admitPixels(look)
 	}
 	if look.Tree != nil {
+		if look.Tree.Lacks(desk.StillLoading) {
+			s.unread = fmt.Errorf("the page in window %s is still loading", look.Window)
+		}
 		return look.Tree
 	}
 	if s.condition.Window != "" || !errors.Is(look.Err, desk.ErrNoTree) {
@@ -128,6 +133,8 @@ func (s Sighting) Holds() bool {
 // Report words the last sighting of a wait: an error unless it Holds.
 func (s Sighting) Report(timeout time.Duration) (string, error) {
 	switch c := s.condition; {
+	case s.Holds() && c.Gone && s.missed != "":
+		return fmt.Sprintf("no %s in what could be read%s%s", c, s.missed, s.blind), nil
 	case s.Holds() && c.Gone:
 		return "gone: " + c.String() + s.blind, nil
 	case s.Holds():
@@ -137,5 +144,5 @@ func (s Sighting) Report(timeout time.Duration) (string, error) {
 	case s.unread != nil:
 		return "", fmt.Errorf("timed out after %s waiting for %s: %w", timeout, c, s.unread)
 	}
-	return "", fmt.Errorf("timed out after %s: no %s%s%s", timeout, s.condition, s.hint, s.blind)
+	return "", fmt.Errorf("timed out after %s: no %s%s%s%s", timeout, s.condition, s.hint, s.missed, s.blind)
 }

@@ -71,6 +71,7 @@ var roles = [...]desk.Role{
 	81:  desk.RoleCaption,
 	82:  desk.RoleDocumentFrame,
 	83:  desk.RoleHeading,
+	84:  desk.RolePage,
 	85:  desk.RoleSection,
 	87:  desk.RoleForm,
 	88:  desk.RoleLink,

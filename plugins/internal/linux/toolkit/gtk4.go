@@ -36,7 +36,7 @@ func gtk4Base(name string) *Profile {
 		}
 		return children(l, n)
 	}
-	p.Occupant = gtk4Occupant
+	p.Untold, p.Occupant = gtk4Untold, gtk4Occupant
 
 	p.Page = page(p)
 	p.Page.Adjust = gtk4Adjust
@@ -105,6 +105,21 @@ func isClassName(name string) bool {
 		}
 	}
 	return capitals > 1 && smalls > 2
+}
+
+// gtk4Untold knows the lists that do their own scrolling. They make some 200 rows around the view,
+// and the older kind tells none.
+func gtk4Untold(n *desk.Node) desk.GapReason {
+	const many = 100
+	isList := n.Parent.Is(desk.RoleScrollPane) && n.Is(desk.RoleList, desk.RoleTable, desk.RoleTreeTable, desk.RoleTree)
+	if !isList {
+		return untold(n)
+	}
+	isLong := func(rows *desk.Node) bool { return len(rows.Children)+rows.More > many }
+	if isLong(n) || slices.ContainsFunc(n.Children, isLong) {
+		return desk.OnlyInView
+	}
+	return ""
 }
 
 // gtk4Occupant is the first label of n's row: lists refill their rows as they scroll.

@@ -24,6 +24,12 @@ func libreOffice() *Profile {
 			n.Description = desk.NameBox
 		}
 	}
+	p.Untold = func(n *desk.Node) desk.GapReason {
+		if n.Is(desk.RoleDocumentText, desk.RoleDocumentPresentation) {
+			return desk.OnlyInView
+		}
+		return untold(n)
+	}
 	p.Page = page(p)
 	return p
 }

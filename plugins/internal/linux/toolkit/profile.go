@@ -74,6 +74,8 @@ type Profile struct {
 	Details func(n *desk.Node) Details
 	// Finish makes the last corrections, once all is read.
 	Finish func(n *desk.Node)
+	// Untold is why the application tells only a part of n, once all is read; empty if it tells all.
+	Untold func(n *desk.Node) desk.GapReason
 	// Occupant tells apart the elements that one object stands for in turn, so that each gets its own ref.
 	Occupant func(n *desk.Node) string
 

@@ -1,6 +1,10 @@
 package toolkit
 
-import "github.com/deskhost/deskhost/plugins/internal/desk"
+import (
+	"slices"
+
+	"github.com/deskhost/deskhost/plugins/internal/desk"
+)
 
 // unknown serves the toolkits that have no profile of their own.
 func unknown() *Profile {
@@ -26,6 +30,7 @@ func standard(name string) *Profile {
 		Children:     children,
 		Details:      details,
 		Finish:       finish,
+		Untold:       untold,
 		Occupant:     func(*desk.Node) string { return "" },
 	}
 }
@@ -121,7 +126,7 @@ func children(l Layout, n *desk.Node) Listing {
 // valueDetails asks for n's value, and for a tooltip to call it by if it has no name.
 func valueDetails(n *desk.Node) Details {
 	operable := n.IsField() || n.IsControl()
-	return Details{Text: n.HoldsText, Number: n.HoldsNumber() && !n.HoldsText, Description: operable && n.Name == ""}
+	return Details{Text: n.HoldsText || n.Is(desk.RolePage), Number: n.HoldsNumber() && !n.HoldsText, Description: operable && n.Name == ""}
 }
 
 func details(n *desk.Node) Details {
@@ -140,4 +145,17 @@ func finish(n *desk.Node) {
 	if n.Is(desk.RoleComboBox) && n.Name == n.Choice {
 		n.Name = "" // it is named after its value
 	}
+}
+
+func untold(n *desk.Node) desk.GapReason {
+	isUnloadedPage := func(page *desk.Node) bool { return page.Is(desk.RolePage) && page.Offscreen && page.Length == 0 }
+	switch {
+	case n.Is(desk.RoleTerminal):
+		return desk.Scrollback
+	case slices.ContainsFunc(n.Children, isUnloadedPage):
+		return desk.OnlyInView
+	case n.Is(desk.RoleDocumentWeb) && n.States.Has(desk.Busy):
+		return desk.StillLoading
+	}
+	return ""
 }

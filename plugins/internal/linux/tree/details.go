@@ -47,7 +47,7 @@ func (w *walker) readText(n *desk.Node) {
 		if length <= 0 || n.Is(desk.RolePasswordText) {
 			return
 		}
-		if !w.WholeText {
+		if !w.WholeText && !n.Is(desk.RoleTerminal) { // whose end matters most
 			length = min(length, textSample)
 		}
 		atspi.Ask(w.q, n.ID, atspi.Text(0, length), func(s string) { n.Text = s })

@@ -48,7 +48,11 @@ func (w *walker) readGrid(n *desk.Node) {
 			return
 		}
 		ask(t.step, n.ID, atspi.Rows(), func(count int) { t.grid.Rows = count })
-		ask(t.step, n.ID, atspi.Columns(), func(count int) { t.grid.Columns = min(count, maxColumns) })
+		ask(t.step, n.ID, atspi.Columns(), func(count int) {
+			if t.grid.Columns = min(count, maxColumns); count > maxColumns {
+				t.addGap(n, desk.TooLarge)
+			}
+		})
 	})
 	t.step.then(t.readCells)
 }

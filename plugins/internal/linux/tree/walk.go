@@ -229,6 +229,9 @@ func (w *walker) finish() {
 			}
 			n.Children = slices.DeleteFunc(n.Children, func(child *desk.Node) bool { return !w.admitted[child] })
 			toolkit.Of(n).Finish(n)
+			if reason := toolkit.Of(n).Untold(n); reason != "" {
+				w.addGap(n, reason)
+			}
 			switch {
 			case n.Grid != nil && rowsRead(n) < n.Grid.Rows, n.IsSheet():
 				w.addGap(n, desk.UnreadRows)
@@ -237,6 +240,9 @@ func (w *walker) finish() {
 			}
 		}
 		w.giveRefs(root, false)
+	}
+	if w.awaitsPage() {
+		w.addGap(w.reading.Roots[0], desk.StillLoading)
 	}
 }
 
