@@ -25,7 +25,7 @@ func (e *executor) setValue(ctx context.Context, in setValueArgs) (sdk.Result, e
 		return sdk.Result{}, err
 	}
 	return e.actor.Do(ctx, in.mode(), func(s *act.Session) (string, error) {
-		element, err := s.Resolve(ctx, in.Target)
+		element, err := s.Resolve(ctx, in.Target, ui.Settable)
 		if err != nil {
 			return "", err
 		}

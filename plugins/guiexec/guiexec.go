@@ -62,6 +62,9 @@ func New() *sdk.Plugin {
 	sdk.Tool(p, "set_value",
 		"Set a field, checkbox, radio button, drop-down, slider, date, cell or file upload (a target as for click), and verify it.",
 		e.setValue, observe, brief)
+	sdk.Tool(p, "select_text",
+		"Select some text in a target as for click, or else at the focus, so that typing replaces it or a shortcut acts on it.",
+		e.selectText, observe, sdk.Range("occurrence", 1, maxOccurrence), brief)
 	sdk.Tool(p, "select_menu",
 		"Choose an item from a window's menus.",
 		e.selectMenu, observe)

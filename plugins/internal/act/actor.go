@@ -65,13 +65,24 @@ func (a *Actor) Do(ctx context.Context, observe Observe, action func(*Session) (
 	return w.report(ctx, done), nil
 }
 
-// Await waits up to EffectTimeout for done, and returns failure's error if the time runs out.
+// Await waits up to EffectTimeout for the effect of an action, and returns failure's error if the time
+// runs out. An application that does not answer is still handling the action, and gets longer.
 func Await(ctx context.Context, done func() (bool, error), failure func() error) error {
-	ok, err := until.True(ctx, EffectTimeout, done)
-	if ok || err != nil {
-		return err
+	start := time.Now()
+	for {
+		ok, err := until.True(ctx, EffectTimeout, done)
+		switch {
+		case ok:
+			return nil
+		case err == nil:
+			return failure()
+		case !errors.Is(err, desk.ErrNotResponding):
+			return err
+		case time.Since(start) > desk.StallLimit/2 || ctx.Err() != nil:
+			return desk.OutcomeUnknown(err)
+		}
+		time.Sleep(EffectTimeout / 50) // a stopped application is given up on at once
 	}
-	return failure()
 }
 
 // awaitBriefly waits for what all can go on without.

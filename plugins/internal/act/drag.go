@@ -36,7 +36,7 @@ func (s *Session) Drag(ctx context.Context, start, end ui.Target, modifiers desk
 
 // recheck finds the end of a drag again: reaching the start may have scrolled or covered it.
 func (s *Session) recheck(ctx context.Context, t ui.Target, to Spot) (Spot, error) {
-	e, err := s.Reader.Resolve(ctx, t)
+	e, err := s.Reader.Resolve(ctx, t, ui.Pressable, ui.Enabled)
 	if err != nil {
 		return Spot{}, err
 	}

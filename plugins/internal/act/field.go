@@ -113,7 +113,7 @@ func (s *Session) focusPoint(ctx context.Context, t ui.Target) (*Field, error) {
 }
 
 func (s *Session) focusElement(ctx context.Context, t ui.Target) (*Field, error) {
-	e, err := s.Resolve(ctx, t)
+	e, err := s.Resolve(ctx, t, (*ui.Item).IsEditable)
 	if err != nil {
 		return nil, err
 	}

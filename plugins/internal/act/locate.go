@@ -109,7 +109,7 @@ func (s *Session) locateWindow(ctx context.Context, query string) (Spot, error) 
 }
 
 func (s *Session) locateElement(ctx context.Context, t ui.Target) (Spot, error) {
-	e, err := s.Resolve(ctx, t)
+	e, err := s.Resolve(ctx, t, ui.Pressable)
 	if err != nil {
 		return Spot{}, err
 	}
@@ -157,11 +157,12 @@ func (s *Session) LocatePointer(ctx context.Context) (Spot, error) {
 }
 
 // Resolve finds the action's element, once its application has read earlier input.
-func (s *Session) Resolve(ctx context.Context, t ui.Target) (*Element, error) {
+// Of several, it takes the only one that can take input and fits the uses.
+func (s *Session) Resolve(ctx context.Context, t ui.Target, uses ...ui.Use) (*Element, error) {
 	if err := s.Input.CatchUp(ctx); err != nil {
 		return nil, err
 	}
-	e, err := s.Reader.Resolve(ctx, t)
+	e, err := s.Reader.Resolve(ctx, t, append(uses, ui.Enabled)...)
 	if err != nil {
 		return nil, err
 	}

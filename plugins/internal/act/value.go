@@ -111,6 +111,8 @@ func (s *Session) setChecked(ctx context.Context, e *Element, value string) (str
 		switch {
 		case errors.Is(err, desk.ErrStale):
 			return "", fmt.Errorf("%s was clicked and then went away, so its value could not be read back", e)
+		case errors.Is(err, desk.ErrNotResponding):
+			return "", desk.OutcomeUnknown(err)
 		case err != nil:
 			return "", err
 		case done():

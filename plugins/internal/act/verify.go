@@ -155,6 +155,9 @@ func (s *Session) Verify(ctx context.Context, f *Field, typed string) (verdict s
 		if now, err = f.Element.Text(ctx); errors.Is(err, desk.ErrStale) {
 			return "not verified, as the field is gone", nil
 		}
+		if errors.Is(err, desk.ErrNotResponding) {
+			return "", desk.OutcomeUnknown(err)
+		}
 		if err = errors.Join(ctx.Err(), err); err != nil {
 			return "", fmt.Errorf("the text was sent to %s, and could not be read back: %w", f, err)
 		}

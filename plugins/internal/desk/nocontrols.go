@@ -21,6 +21,7 @@ func (NoControls) Text(context.Context, *Node, bool) (Text, error)  { return Tex
 func (NoControls) Insert(context.Context, *Node, string) error      { return ErrUnsupported }
 func (NoControls) SetText(context.Context, *Node, string) error     { return ErrUnsupported }
 func (NoControls) SelectAll(context.Context, *Node) error           { return ErrUnsupported }
+func (NoControls) Select(context.Context, *Node, int, int) error    { return ErrUnsupported }
 func (NoControls) Number(context.Context, *Node) (float64, error)   { return 0, ErrUnsupported }
 func (NoControls) SetNumber(context.Context, *Node, float64) error  { return ErrUnsupported }
 func (NoControls) Options(context.Context, *Node) ([]Option, error) { return nil, ErrUnsupported }

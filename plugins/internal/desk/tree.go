@@ -20,6 +20,11 @@ func StaleRef(ref string) error {
 	return fmt.Errorf("ref %.40q %w: its element is gone; get a new ref from ui_detection", ref, ErrStale)
 }
 
+// OutcomeUnknown words an application's silence after it was sent something, which it may yet act on.
+func OutcomeUnknown(silence error) error {
+	return fmt.Errorf("sent; outcome unknown, as %w. Do not repeat it: use wait_for, then look", silence)
+}
+
 // Tree reads the elements of windows. It reads a window whole, so that a backend is free to
 // pipeline or cache its questions. It keeps nothing between reads, and is safe for concurrent use.
 type Tree interface {
@@ -153,6 +158,9 @@ type Controls interface {
 	// SetText replaces the whole text, and needs no focus.
 	SetText(ctx context.Context, n *Node, text string) error
 	SelectAll(ctx context.Context, n *Node) error
+	// Select selects the runes of n's text from start up to end; where they are equal, it puts the caret there.
+	// The selection may arrive later.
+	Select(ctx context.Context, n *Node, start, end int) error
 
 	Number(ctx context.Context, n *Node) (float64, error)
 	Range(ctx context.Context, n *Node) (least, most float64, err error)

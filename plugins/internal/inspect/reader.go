@@ -52,7 +52,9 @@ func (r *Reader) Read(ctx context.Context, scene *desk.Scene, w desk.Window, opt
 	case err != nil:
 		return nil, fmt.Errorf("window %s: %w", w, err)
 	}
-	return ui.Present(reading), nil
+	t := ui.Present(reading)
+	t.Blocked = len(scene.ModalsOf(w)) > 0
+	return t, nil
 }
 
 func noTree(w desk.Window, err error) error {

@@ -19,8 +19,8 @@ var (
 	ErrMenuOpen = errors.New("an open menu takes all input")
 )
 
-// Resolve finds the one live element that t names.
-func (r *Reader) Resolve(ctx context.Context, t ui.Target) (*Element, error) {
+// Resolve finds the one live element that t names. Of several, it takes the only one that fits the uses.
+func (r *Reader) Resolve(ctx context.Context, t ui.Target, uses ...ui.Use) (*Element, error) {
 	if err := t.Check(); err != nil {
 		return nil, err
 	}
@@ -39,7 +39,7 @@ func (r *Reader) Resolve(ctx context.Context, t ui.Target) (*Element, error) {
 	case t.IsPoint():
 		it, err = r.byPoint(ctx, scene, image.Pt(*t.X, *t.Y))
 	default:
-		it, err = r.byName(ctx, scene, t)
+		it, err = r.byName(ctx, scene, t, uses)
 	}
 	if err != nil {
 		return nil, err
@@ -59,7 +59,7 @@ func (r *Reader) windowToSearch(ctx context.Context, scene *desk.Scene, query st
 }
 
 // byName looks at what is in view, and only then at what is not.
-func (r *Reader) byName(ctx context.Context, scene *desk.Scene, t ui.Target) (*ui.Item, error) {
+func (r *Reader) byName(ctx context.Context, scene *desk.Scene, t ui.Target, uses []ui.Use) (*ui.Item, error) {
 	w, err := r.windowToSearch(ctx, scene, t.Window)
 	if err != nil {
 		return nil, err
@@ -89,7 +89,7 @@ func (r *Reader) byName(ctx context.Context, scene *desk.Scene, t ui.Target) (*u
 			}
 			continue
 		}
-		switch found := ui.Find(trees, t.Name, t.Role); {
+		switch found := ui.Narrow(ui.Find(trees, t.Name, t.Role), uses...); {
 		case len(found) == 1:
 			return found[0], nil
 		case len(found) > 1:

@@ -8,11 +8,11 @@ import (
 	"github.com/deskhost/deskhost/plugins/internal/desk"
 )
 
-// treeChanges lists what differs between two readings of one window: changed elements, the focus,
-// new elements with what is in them, and last what went.
+// treeChanges lists what differs between two readings of one window: new dialogs and alerts, changed
+// elements, the focus, what went, and other new elements with what is in them.
 func treeChanges(before, after *Tree) (lines []string) {
 	old, now := byRef(before), byRef(after)
-	var added []string
+	var urgent, added []string
 	focus := after.Focus()
 	focusShown := !focusMoved(before, after)
 	for it := range after.Root.All() {
@@ -28,7 +28,12 @@ func treeChanges(before, after *Tree) (lines []string) {
 		case wasEmptyCell(it, old):
 			lines = append(lines, "changed: "+it.Describe())
 		case !rebuilt(it, before, now):
-			added = append(added, strings.Repeat("  ", depthAmongNew(it, old))+it.Describe())
+			line := strings.Repeat("  ", depthAmongNew(it, old)) + it.Describe()
+			if isInNewDialog(it, old) {
+				urgent = append(urgent, line)
+			} else {
+				added = append(added, line)
+			}
 			focusShown = focusShown || it == focus
 		}
 	}
@@ -39,16 +44,31 @@ func treeChanges(before, after *Tree) (lines []string) {
 		wentWithParent := now[it.Parent.Ref] == nil
 		return !wentWithParent && !isEmptyCell(it) && !rebuilt(it, after, old)
 	})
+	lines = within(lines, maxChangedBytes)
 	if !focusShown {
 		lines = append(lines, "focus: "+focus.Describe())
 	}
 	if len(gone) > 0 {
 		lines = append(lines, "no longer shown: "+List(gone, 4))
 	}
+	if len(urgent) > 0 {
+		lines = slices.Concat([]string{"now shown:"}, urgent, lines)
+		added = within(added, maxAsideBytes)
+	}
 	if len(added) > 0 {
 		lines = append(append(lines, "now shown:"), added...)
 	}
 	return lines
+}
+
+// isInNewDialog reports whether a new item is a dialog or an alert inside the window, or lies in a new one.
+func isInNewDialog(it *Item, old map[string]*Item) bool {
+	for ; it != it.Tree.Root && old[it.Ref] == nil; it = it.Parent {
+		if it.Is("dialog", "alertdialog", "alert") {
+			return true
+		}
+	}
+	return false
 }
 
 func focusMoved(before, after *Tree) bool {

@@ -21,7 +21,8 @@ import (
 // Tree is one reading of a window, presented.
 type Tree struct {
 	*desk.Reading
-	Root *Item
+	Root    *Item
+	Blocked bool // by a modal dialog
 }
 
 // Item is one line of a tree.

@@ -77,6 +77,33 @@ func Find(trees []*Tree, name, role string) []*Item {
 	return findInPixels(trees, name, role)
 }
 
+// A Use reports whether an item can do what was asked.
+type Use func(*Item) bool
+
+// Narrow keeps the items that fit each use in turn. A use that none fits rules out none.
+func Narrow(items []*Item, uses ...Use) []*Item {
+	for _, use := range uses {
+		if fit := Filter(items, use); len(fit) > 0 {
+			items = fit
+		}
+	}
+	return items
+}
+
+// Enabled is the Use of any input.
+func Enabled(it *Item) bool { return !it.Node.IsDisabled() && !it.Tree.Blocked }
+
+// Pressable is the Use of a click: a field beside a button of its name is not what is meant.
+func Pressable(it *Item) bool { return it.Entry == nil }
+
+// Settable is the Use of a new value.
+func Settable(it *Item) bool {
+	if it.Entry != nil {
+		return it.IsEditable()
+	}
+	return it.Node.IsField() || it.Node.IsSheetCell() || it.Is("radio", "menuitemcheckbox", "menuitemradio", "list", "tree", "tablist")
+}
+
 // Closest lists the elements that a name which matched nothing may have been meant for.
 func Closest(candidates []*Item, name string) []*Item {
 	want := bare(name)

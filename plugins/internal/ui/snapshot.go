@@ -9,7 +9,12 @@ import (
 	"github.com/deskhost/deskhost/plugins/internal/desk"
 )
 
-const maxDiffBytes = 4000
+// The sizes of a diff and its parts.
+const (
+	maxDiffBytes    = 4000
+	maxChangedBytes = 800 // elements that were there before
+	maxAsideBytes   = 300 // what happened behind a new dialog
+)
 
 // ChooserAdvice is all that can be said of a file chooser without a tree.
 const ChooserAdvice = "to choose a file, type_text its path with submit; the Enter key cancels"
@@ -73,7 +78,7 @@ func Diff(before, after *Snapshot) string {
 	if before.Scene == nil || after.Scene == nil {
 		return ""
 	}
-	var lines, inside []string
+	var opened, lines, inside []string
 	for _, w := range before.Scene.Windows {
 		if _, ok := after.window(w); !ok {
 			lines = append(lines, "closed: window "+w.String())
@@ -83,7 +88,7 @@ func Diff(before, after *Snapshot) string {
 		old, existed := before.window(w)
 		was, now := before.Look(w), after.Look(w)
 		if !existed {
-			lines = append(append(lines, "opened: window "+w.String()), contents(now)...)
+			opened = append(append(opened, "opened: window "+w.String()), contents(now)...)
 			continue
 		}
 		lines = append(lines, windowChanges(old, w)...)
@@ -96,6 +101,9 @@ func Diff(before, after *Snapshot) string {
 			inside = append(inside, "focus: "+now.Tree.Focus().Describe())
 		}
 	}
+	if len(opened) > 0 {
+		inside = within(inside, maxAsideBytes)
+	}
 	switch morePopups := len(after.Scene.Popups) - len(before.Scene.Popups); {
 	case len(inside) > 0:
 		lines = append(lines, inside...)
@@ -104,7 +112,7 @@ func Diff(before, after *Snapshot) string {
 	case morePopups < 0:
 		lines = append(lines, "a menu or popup closed")
 	}
-	return joinWithin(lines, maxDiffBytes)
+	return strings.Join(within(append(opened, lines...), maxDiffBytes), "\n")
 }
 
 // contents lists what a new window holds.
@@ -120,15 +128,15 @@ func contents(l Look) []string {
 	return nil
 }
 
-func joinWithin(lines []string, limit int) string {
+// within keeps the first line, and as many more as fit in limit bytes.
+func within(lines []string, limit int) []string {
 	size := 0
 	for i, line := range lines {
-		if size += len(line) + 1; size > limit {
-			lines = append(lines[:i], fmt.Sprintf("[cut: %d more lines; see ui_detection]", len(lines)-i))
-			break
+		if size += len(line) + 1; size > limit && i > 0 {
+			return append(lines[:i], fmt.Sprintf("[cut: %d more lines; see ui_detection]", len(lines)-i))
 		}
 	}
-	return strings.Join(lines, "\n")
+	return lines
 }
 
 func windowChanges(old, w desk.Window) (lines []string) {

@@ -28,6 +28,10 @@ const (
 	// starting up or starved, gets longer than Prompt.
 	Patient = 15 * time.Second
 
+	// Enduring is for an application that has just answered. If it then falls silent it is
+	// handling what it was sent, whether it computes or waits for something.
+	Enduring = 20 * time.Second
+
 	stoppedPatience = 200 * time.Millisecond
 )
 
@@ -54,7 +58,7 @@ type Batch struct {
 
 // Open starts a batch, on the application's own socket if it has one: that halves the system calls
 // and takes the bus daemon out of the way. The caller must Close it.
-// silence is Prompt or Patient.
+// silence is Prompt, Patient or Enduring.
 func (a *App) Open(ctx context.Context, silence time.Duration) (*Batch, error) {
 	patience := a.patience(silence)
 	d, err := a.introduce(ctx, patience)
@@ -135,7 +139,7 @@ func (a *App) patience(limit time.Duration) dbuswire.Patience {
 		case 'R', 'D':
 			lastBusy = silent
 		}
-		return silent-lastBusy < Prompt && silent < limit
+		return silent < limit && (limit == Enduring || silent-lastBusy < Prompt)
 	}
 }
 

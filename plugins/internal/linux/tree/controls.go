@@ -30,7 +30,7 @@ func (c *controls) currentLayout() toolkit.Layout {
 
 // batch runs the questions that queue asks, and those that follow from them.
 func (c *controls) batch(ctx context.Context, queue func(q *atspi.Batch)) error {
-	q, err := c.app.Open(ctx, atspi.Patient)
+	q, err := c.app.Open(ctx, atspi.Enduring)
 	if err == nil {
 		defer q.Close()
 		queue(q)
@@ -57,7 +57,10 @@ func get[T any](ctx context.Context, c *controls, path string, question atspi.Qu
 // tell is get for a command, whose answer of false is a refusal.
 func (c *controls) tell(ctx context.Context, path string, command atspi.Question[bool]) error {
 	ok, err := get(ctx, c, path, command)
-	if err == nil && !ok {
+	switch {
+	case errors.Is(err, desk.ErrNotResponding):
+		return desk.OutcomeUnknown(err)
+	case err == nil && !ok:
 		return desk.ErrUnsupported
 	}
 	return err

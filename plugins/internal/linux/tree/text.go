@@ -154,11 +154,7 @@ func (c *controls) SelectAll(ctx context.Context, n *desk.Node) error {
 		return err
 	}
 	end := c.units(t.Content)
-	command := atspi.AddRange(0, end)
-	if t.SelStart < t.SelEnd {
-		command = atspi.SetRange(0, end)
-	}
-	if err := c.tell(ctx, n.ID, command); err != nil {
+	if err := c.tell(ctx, n.ID, selection(t, 0, end)); err != nil {
 		return err
 	}
 	if t, err = c.rawText(ctx, n, true); err != nil {
@@ -168,4 +164,31 @@ func (c *controls) SelectAll(ctx context.Context, n *desk.Node) error {
 		return desk.ErrUnsupported
 	}
 	return nil
+}
+
+func (c *controls) Select(ctx context.Context, n *desk.Node, start, end int) error {
+	t, err := c.rawText(ctx, n, false)
+	if err != nil {
+		return err
+	}
+	runes := []rune(t.Content)
+	if end > len(runes) {
+		return desk.ErrStale
+	}
+	start, end = c.units(string(runes[:start])), c.units(string(runes[:end]))
+	switch {
+	case start == end:
+		return c.placeCaret(ctx, n, start)
+	case c.profile.NoSelection:
+		return desk.ErrUnsupported
+	}
+	return c.tell(ctx, n.ID, selection(t, start, end))
+}
+
+// selection is the command that selects a range of a text, in place of what is selected.
+func selection(t desk.Text, start, end int) atspi.Question[bool] {
+	if t.SelStart < t.SelEnd {
+		return atspi.SetRange(start, end)
+	}
+	return atspi.AddRange(start, end)
 }
