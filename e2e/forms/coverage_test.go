@@ -10,7 +10,7 @@ import (
 
 const gtk3Windows = "windows_gtk3.py"
 
-func TestNativeRowOutOfViewIsNotGone(t *testing.T) {
+func TestRowOutOfViewIsNotGone(t *testing.T) {
 	t.Parallel()
 	f := start(t, "none").open(t, python, gtk3Windows, "long_list")
 	f.waitFor(t, args{"name": "parcel 0."})
@@ -22,7 +22,7 @@ func TestNativeRowOutOfViewIsNotGone(t *testing.T) {
 	f.waitFor(t, args{"name": "parcel 250.", "gone": true})
 }
 
-func TestNativeTerminalShowsItsLatestOutput(t *testing.T) {
+func TestTerminalShowsItsLatestOutput(t *testing.T) {
 	t.Parallel()
 	f := start(t, "none").open(t, python, gtk3Windows, "terminal")
 	f.waitFor(t, args{"text": "$"})
@@ -51,7 +51,7 @@ func pdf(pages int) string {
 `, kids, pages, objects)
 }
 
-func TestNativePDFIsReadOrSaidToBeCut(t *testing.T) {
+func TestPDFIsReadOrSaidToBeCut(t *testing.T) {
 	t.Parallel()
 	d := start(t, "none")
 	d.write(t, "long.pdf", pdf(12))

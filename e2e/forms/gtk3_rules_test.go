@@ -7,7 +7,7 @@ import (
 	"github.com/deskhost/deskhost/e2e/hosttest"
 )
 
-func TestNativeNamesakesAndLongTexts(t *testing.T) {
+func TestNamesakesAndLongTexts(t *testing.T) {
 	t.Parallel()
 	f := start(t, "none").open(t, python, gtk3Windows, "namesakes")
 	f.waitFor(t, args{"name": "Letter"})
@@ -49,7 +49,7 @@ func TestNativeNamesakesAndLongTexts(t *testing.T) {
 	})
 }
 
-func TestNativeSlowHandlerIsNoFailure(t *testing.T) {
+func TestSlowHandlerIsNoFailure(t *testing.T) {
 	t.Parallel()
 	f := start(t, "none").open(t, python, gtk3Windows, "slow")
 	f.waitFor(t, args{"name": "Amount"})

@@ -15,6 +15,7 @@ var Manifest = manifest.Plugin{
 		"press_keys":    {Access: manifest.Screen | manifest.Input, Typed: "keys", TypedAs: manifest.Keys, InWindow: true},
 		"set_value":     {Access: manifest.Screen, Targeted: true, Typed: "value"},
 		"select_menu":   {Access: manifest.Screen, InWindow: true},
+		"select_text":   {Access: manifest.Screen, Targeted: true},
 		"scroll":        {Access: manifest.Screen, Targeted: true},
 		"drag":          {Access: manifest.Screen | manifest.Input, Targeted: true},
 		"pointer":       {Access: manifest.Screen | manifest.Input, Targeted: true},

@@ -1,6 +1,7 @@
 package act
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -104,18 +105,49 @@ func (s *Session) chooseListed(ctx context.Context, e *Element, o desk.Option) (
 	}
 }
 
+// chooseByKeys sends keys only to a list that is open: otherwise Return would confirm the dialog.
 func (s *Session) chooseByKeys(ctx context.Context, e *Element, o desk.Option) error {
 	if err := s.Click(ctx, e); err != nil {
 		return err
 	}
-	_, err := until.True(ctx, EffectTimeout, func() (bool, error) {
+	isOpen := func() (bool, error) {
 		err := e.Refresh(ctx)
 		return len(e.Tree.Popups) > 0, err
-	})
-	if err != nil {
+	}
+	notOpen := func() error { return fmt.Errorf("%s was clicked, and its list did not open; nothing was chosen", e) }
+	if err := Await(ctx, isOpen, notOpen); err != nil {
 		return err
 	}
-	return s.PressKeys(ctx, "Home "+strings.Repeat("Down ", o.Index)+"Return")
+	if err := s.stepTo(ctx, e, o); err != nil {
+		return errors.Join(err, s.CloseMenus(ctx))
+	}
+	if open, err := isOpen(); !open || err != nil {
+		return cmp.Or(err, fmt.Errorf("the list of %s closed before anything was chosen", e))
+	}
+	return s.PressKeys(ctx, "Return")
+}
+
+// stepTo moves the cursor of an open list. Keys skip separators and disabled options, which are
+// not told, so it may have to come back.
+func (s *Session) stepTo(ctx context.Context, e *Element, o desk.Option) error {
+	keys := "Home" + strings.Repeat(" Down", o.Index)
+	for range o.Index + 1 {
+		if err := s.PressKeys(ctx, keys); err != nil {
+			return err
+		}
+		options, err := e.Controls().Options(ctx, e.Node)
+		if err != nil {
+			return e.Explain(err)
+		}
+		at := slices.IndexFunc(options, func(each desk.Option) bool { return each.Current })
+		if at >= 0 && options[at].Index == o.Index {
+			return nil
+		}
+		if keys = "Up"; at < 0 || options[at].Index < o.Index {
+			break
+		}
+	}
+	return fmt.Errorf("the option %s of %s %w", ui.Quote(o.Name, ui.MaxName), e, desk.ErrDisabled)
 }
 
 // chooseByClick opens the list and clicks the option, whose own name it returns.

@@ -114,7 +114,10 @@ func (s *Session) SetText(ctx context.Context, e *Element, text string) (string,
 	if !e.IsMultiline() && strings.Contains(text, "\n") {
 		return "", fmt.Errorf("%s takes one line, and the value has several", e)
 	}
-	err := e.Explain(e.Controls().SetText(ctx, e.Entry, text))
+	err := desk.ErrUnsupported
+	if missesEdit := !e.IsMultiline() && e.Traits().LineEntry == desk.EnterAsPerson; !missesEdit {
+		err = e.Explain(e.Controls().SetText(ctx, e.Entry, text))
+	}
 	if errors.Is(err, desk.ErrUnsupported) {
 		err = s.retype(ctx, e, text)
 	}

@@ -42,12 +42,22 @@ func (s *Session) SetValue(ctx context.Context, e *Element, value string) (readB
 	return "", noValue(e)
 }
 
+// UnverifiedError is SetValue's answer for a value that was set, and cannot be read back in full.
+type UnverifiedError struct{ Reads, Why string }
+
+func (e *UnverifiedError) Error() string {
+	return fmt.Sprintf("it reads %s, but that is not verified, as %s", ui.Excerpt(e.Reads, 0), e.Why)
+}
+
 // SetAndSay is SetValue with a sentence on it.
 func (s *Session) SetAndSay(ctx context.Context, e *Element, value string) (string, error) {
 	if e.Traits().FromPixels {
 		return s.setInPixels(ctx, e, value)
 	}
 	now, err := s.SetValue(ctx, e, value)
+	if doubt, ok := errors.AsType[*UnverifiedError](err); ok {
+		return fmt.Sprintf("Set %s; %s.", e, doubt), nil
+	}
 	if err != nil {
 		return "", err
 	}

@@ -9,7 +9,9 @@ import (
 )
 
 // Drivers lists them, for act.New.
-func Drivers() []act.Driver { return []act.Driver{dateDriver(), uploadDriver(), sheetDriver()} }
+func Drivers() []act.Driver {
+	return []act.Driver{dateDriver(), textDateDriver(), uploadDriver(), sheetDriver()}
+}
 
 // typeAsValue serves type_text for an element that is set, and not typed into.
 func typeAsValue(ctx context.Context, s *act.Session, f *act.Field, in act.Typing) (string, error) {

@@ -36,6 +36,7 @@ type Traits struct {
 	ReadOnlyDropsKeys     bool          // no read-only field is a display that keys change, as a calculator's is
 	TypingReplaces        bool          // outside fields, typing replaces the focused thing, and ctrl+a selects far more
 	NumbersAreText        bool          // a number's field is set by typing
+	DatesAreText          bool          // a date's field is a spin button, which takes only a valid text in its own format
 	CombosAreText         bool          // a combo box that can be typed in is always set by typing
 
 	// How elements take the pointer and the focus.

@@ -49,6 +49,9 @@ type ReadOptions struct {
 	Areas     []image.Rectangle // for OCR: only these parts of the window
 	Impatient bool              // give up soon on an application that says nothing
 	NoWait    bool              // do not wait for the tree of an application that is starting
+
+	// Shared, if set, is where reads of one moment, made one after another, keep what they have in common.
+	Shared map[any]any
 }
 
 // Reading is one window as it was just read. It is for one goroutine.
@@ -124,6 +127,7 @@ type Option struct {
 	ID, Name string
 	Index    int  // among its siblings
 	Grouped  bool // under a heading
+	Current  bool // an open list has its cursor on it; told only for ChooseByKeys
 }
 
 // Controls ask an application about single nodes, and operate them without the pointer or keys.

@@ -90,15 +90,30 @@ func (r *Reader) readWithDialogs(ctx context.Context, scene *desk.Scene, w desk.
 	return trees, nil
 }
 
-// lookAt reads the visible ones of some windows, side by side, so that a frozen one delays no other.
+// lookAt reads the visible ones of some windows. Applications are read side by side, so that a frozen
+// one delays no other, and the windows of each in turn.
 func (r *Reader) lookAt(ctx context.Context, scene *desk.Scene, windows []desk.Window, opts desk.ReadOptions) []ui.Look {
 	windows = slices.DeleteFunc(slices.Clone(windows), func(w desk.Window) bool { return !w.Visible })
 	looks := make([]ui.Look, len(windows))
-	var group sync.WaitGroup
+	byProcess := map[int][]int{}
 	for i, w := range windows {
+		byProcess[w.PID] = append(byProcess[w.PID], i)
+	}
+	var group sync.WaitGroup
+	for _, indexes := range byProcess {
 		group.Go(func() {
-			t, err := r.Read(ctx, scene, w, opts)
-			looks[i] = ui.Look{Window: w, Tree: t, Err: err, IsFileChooser: r.IsFileChooser(w)}
+			opts := opts
+			opts.Shared = map[any]any{}
+			var silence error
+			for _, i := range slices.Backward(indexes) {
+				look := ui.Look{Window: windows[i], Err: silence, IsFileChooser: r.IsFileChooser(windows[i])}
+				if silence == nil {
+					look.Tree, look.Err = r.Read(ctx, scene, look.Window, opts)
+				}
+				if looks[i] = look; errors.Is(look.Err, desk.ErrNotResponding) {
+					silence = look.Err
+				}
+			}
 		})
 	}
 	group.Wait()

@@ -34,6 +34,7 @@ type Profile struct {
 	WindowCoordinates bool   // boxes are measured from the window, as the toolkit does not know where that is
 	LazyPages         bool   // a page's tree is built only once a screen reader shows itself
 	NoCollection      bool   // the application cannot filter a long list of children
+	FreshHeaders      bool   // a table makes a new object for a header at each question, but keeps those among its children
 	CursorInNameBox   bool   // only the name box tells which cell of a sheet has the cursor
 	Choice            Choice // where a combo box keeps its current option
 

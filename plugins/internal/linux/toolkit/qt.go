@@ -12,6 +12,7 @@ func qt() *Profile {
 	p.Matches = func(app App) bool { return app.Toolkit == "qt" }
 	p.Libraries = []string{"/libQt5Gui", "/libQt6Gui"}
 	p.NoCollection, p.BareScrollAreas, p.StretchedToggles = true, true, true
+	p.FreshHeaders, p.DatesAreText = true, true
 	p.UTF16Offsets, p.UTF16Insertion = true, true
 	p.LineEntry = desk.EnterAsPerson // an insertion does not count as an edit, so dialogs miss it
 	p.Choice, p.CombosAreText = ChoiceInName, true
@@ -70,7 +71,7 @@ func qtStates(n *desk.Node) {
 // qtOccupant allows for Qt handing its last number out again, and for its tabs and cells being positions.
 func qtOccupant(n *desk.Node) string {
 	switch {
-	case n.Is(desk.RolePageTab, desk.RoleTableCell, desk.RoleListItem, desk.RoleTreeItem):
+	case n.Is(desk.RolePageTab, desk.RoleTableCell, desk.RoleListItem, desk.RoleTreeItem, desk.RoleTableColumnHeader, desk.RoleColumnHeader):
 		return strings.TrimPrefix(n.Name, "*")
 	case n.HoldsText:
 		return ""

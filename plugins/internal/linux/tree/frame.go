@@ -4,42 +4,89 @@ import (
 	"cmp"
 	"image"
 	"slices"
+	"strings"
 
 	"github.com/deskhost/deskhost/plugins/internal/desk"
+	"github.com/deskhost/deskhost/plugins/internal/linux/atspi"
 	"github.com/deskhost/deskhost/plugins/internal/linux/toolkit"
 )
 
-// frameOf finds w among its application's top-level objects. The protocol has no window ids, so
-// all the process's windows are paired off by title and place, the surest pairs first.
-func frameOf(scene *desk.Scene, w desk.Window, frames []*desk.Node) *desk.Node {
+// topLevel is an application's top-level objects, and the windows that they are.
+type topLevel struct {
+	frames   []desk.Node // copied for each reading
+	byWindow map[desk.WindowID]int
+}
+
+// topLevelOf asks once for all the reads that share a map: its cost grows with the application's windows.
+func topLevelOf(q *atspi.Batch, app *atspi.App, scene *desk.Scene, w desk.Window, shared map[any]any) (*topLevel, error) {
+	profile := toolkit.For(toolkit.App{Toolkit: strings.ToLower(q.Toolkit), Version: q.Version, Window: w})
+	key := [3]any{app, profile, w.PID}
+	if known, ok := shared[key].(*topLevel); ok {
+		return known, nil
+	}
+	tops := new(topLevel)
+	atspi.Ask(q, atspi.Root, atspi.Children(), func(children []atspi.Object) {
+		tops.frames = make([]desk.Node, len(children))
+		for i, child := range children {
+			n := &tops.frames[i]
+			n.ID, n.Traits = child.Path, &profile.Traits
+			atspi.Ask(q, n.ID, atspi.Name(), func(s string) { n.Name = s })
+			atspi.Ask(q, n.ID, atspi.GetStates(), func(s desk.States) { n.States = s })
+			atspi.Ask(q, n.ID, atspi.Extents(spaceOf(profile)), func(r image.Rectangle) { n.Raw = r })
+			if profile.LazyPages {
+				// These two questions tell it that a screen reader is there, and it builds its pages' trees.
+				atspi.Ask(q, n.ID, atspi.Attributes(), func(map[string]string) {})
+				atspi.Ask(q, n.ID, atspi.Labels(), func([]atspi.Object) {})
+			}
+		}
+	})
+	if err := q.Wait(); err != nil {
+		return nil, err
+	}
+	tops.pair(scene, w)
+	if shared != nil {
+		shared[key] = tops
+	}
+	return tops, nil
+}
+
+// frameOf is a new node for a window, or nil.
+func (t *topLevel) frameOf(w desk.Window) *desk.Node {
+	if i, ok := t.byWindow[w.ID]; ok {
+		return new(t.frames[i])
+	}
+	return nil
+}
+
+// pair finds the windows of w's process among the objects. The protocol has no window ids, so they
+// are paired off by title and place, the surest pairs first.
+func (t *topLevel) pair(scene *desk.Scene, w desk.Window) {
 	type pair struct {
-		window desk.Window
-		frame  *desk.Node
-		score  int
+		window       desk.WindowID
+		frame, score int
 	}
 	var pairs []pair
 	for _, other := range scene.Windows {
 		if other.ID == w.ID {
 			other = w
 		}
-		for _, frame := range frames {
-			if score := likeness(other, frame); other.PID == w.PID && score > 0 {
-				pairs = append(pairs, pair{other, frame, score})
+		for i := range t.frames {
+			if score := likeness(other, &t.frames[i]); other.PID == w.PID && score > 0 {
+				pairs = append(pairs, pair{other.ID, i, score})
 			}
 		}
 	}
 	// Twins are paired in the order of their making.
-	slices.SortStableFunc(pairs, func(a, b pair) int {
-		return cmp.Or(cmp.Compare(b.score, a.score), cmp.Compare(a.window.ID, b.window.ID))
+	slices.SortFunc(pairs, func(a, b pair) int {
+		return cmp.Or(cmp.Compare(b.score, a.score), cmp.Compare(a.window, b.window), cmp.Compare(a.frame, b.frame))
 	})
-	for len(pairs) > 0 {
-		best := pairs[0]
-		if best.window.ID == w.ID {
-			return best.frame
+	t.byWindow = map[desk.WindowID]int{}
+	taken := make([]bool, len(t.frames))
+	for _, p := range pairs {
+		if _, paired := t.byWindow[p.window]; !paired && !taken[p.frame] {
+			t.byWindow[p.window], taken[p.frame] = p.frame, true
 		}
-		pairs = slices.DeleteFunc(pairs, func(p pair) bool { return p.frame == best.frame || p.window.ID == best.window.ID })
 	}
-	return nil
 }
 
 func likeness(w desk.Window, frame *desk.Node) (score int) {

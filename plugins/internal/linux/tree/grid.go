@@ -60,7 +60,7 @@ func (w *walker) readGrid(n *desk.Node) {
 func (t *table) readCells() {
 	if !t.plain && !t.node.Is(desk.RoleList) {
 		for column := range t.grid.Columns {
-			t.readCell(atspi.ColumnHeader(column), image.Pt(column, desk.HeaderRow))
+			t.readHeader(column)
 		}
 	}
 	t.rowOf(t.follow[t.node.ID], t.readRow)
@@ -69,6 +69,19 @@ func (t *table) readCells() {
 	} else {
 		t.readRowsInView()
 	}
+}
+
+func (t *table) readHeader(column int) {
+	header, place := atspi.ColumnHeader(column), image.Pt(column, desk.HeaderRow)
+	if !t.profile.FreshHeaders {
+		t.readCell(header, place)
+		return
+	}
+	atspi.Ask(t.q, t.node.ID, header, func(fresh atspi.Object) {
+		if fresh.Path != "" {
+			atspi.Ask(t.q, fresh.Path, atspi.Index(), func(index int) { t.readCell(atspi.Child(index), place) })
+		}
+	})
 }
 
 func (t *table) readRowsInView() {

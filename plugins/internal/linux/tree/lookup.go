@@ -58,6 +58,7 @@ func waysTo(ctx context.Context, app *atspi.App, r ref, opts walkOptions) ([]wal
 
 // searchApp returns nil if no window of the application has the ref.
 func (t *Tree) searchApp(ctx context.Context, scene *desk.Scene, app *atspi.App, ref string, opts walkOptions) (*desk.Reading, error) {
+	opts.Shared = map[any]any{}
 	for _, w := range slices.Backward(scene.Windows) {
 		if len(candidates(scene, []*atspi.App{app}, w)) == 0 {
 			continue

@@ -19,8 +19,13 @@ func (c *controls) Options(ctx context.Context, n *desk.Node) (options []desk.Op
 			atspi.Ask(q, path, atspi.GetRole(), func(role desk.Role) {
 				switch found := (&desk.Node{Role: role}); {
 				case depth > listDepth && found.Is(desk.RoleMenuItem, desk.RoleListItem):
+					o := desk.Option{ID: path, Index: index, Grouped: depth > groupDepth}
+					if n.Traits.Choosing == desk.ChooseByKeys {
+						atspi.Ask(q, path, atspi.GetStates(), func(s desk.States) { o.Current = s.Has(desk.Focused) })
+					}
 					atspi.Ask(q, path, atspi.Name(), func(name string) {
-						options = append(options, desk.Option{ID: path, Name: strings.TrimSpace(name), Index: index, Grouped: depth > groupDepth})
+						o.Name = strings.TrimSpace(name)
+						options = append(options, o)
 					})
 				case depth <= groupDepth && found.Is(desk.RoleMenu, desk.RoleList, desk.RolePanel):
 					lookBelow(path, depth)

@@ -7,10 +7,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"image"
 	"os"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -52,6 +50,7 @@ func (t *Tree) Read(ctx context.Context, scene *desk.Scene, w desk.Window, opts 
 	again := false
 	_, _ = until.True(ctx, startupGrace, func() (bool, error) { // the last attempt stands, however it ends
 		if again {
+			opts.Shared = nil
 			if now, gone := t.windows.Get(w.ID); gone == nil {
 				w = now
 			}
@@ -138,15 +137,19 @@ func candidates(scene *desk.Scene, apps []*atspi.App, w desk.Window) (own []*ats
 
 func (t *Tree) readFrom(ctx context.Context, scene *desk.Scene, app *atspi.App, w desk.Window, opts walkOptions) (*controls, error) {
 	guessed := app.PID != w.PID
-	if guessed && !answersPromptly(ctx, app, w) {
+	if guessed && !answersPromptly(ctx, app) {
 		return nil, desk.ErrNoTree
 	}
-	q, frames, err := openFrames(ctx, app, w, opts.silence())
+	q, err := app.Open(ctx, opts.silence())
 	if err != nil {
 		return nil, err
 	}
 	defer q.Close()
-	frame := frameOf(scene, w, frames)
+	tops, err := topLevelOf(q, app, scene, w, opts.Shared)
+	if err != nil {
+		return nil, err
+	}
+	frame := tops.frameOf(w)
 	if frame == nil || guessed && frame.Name != w.Title {
 		return nil, desk.ErrNoTree
 	}
@@ -155,10 +158,10 @@ func (t *Tree) readFrom(ctx context.Context, scene *desk.Scene, app *atspi.App, 
 	wk := newWalker(c, q, opts)
 	wk.walk(frame)
 	if scene.OwnsPopups(w) {
-		for _, popup := range frames {
-			if popup != frame && fillsPopup(wk.layout, popup) {
+		for _, popup := range tops.frames {
+			if popup.ID != frame.ID && fillsPopup(wk.layout, &popup) {
 				popup.Popup = true
-				wk.walk(popup)
+				wk.walk(&popup)
 			}
 		}
 	}
@@ -175,43 +178,16 @@ func (t *Tree) readFrom(ctx context.Context, scene *desk.Scene, app *atspi.App, 
 }
 
 // answersPromptly keeps a frozen application that was only a guess from holding the caller up.
-func answersPromptly(ctx context.Context, app *atspi.App, w desk.Window) bool {
+func answersPromptly(ctx context.Context, app *atspi.App) bool {
 	ctx, cancel := context.WithTimeout(ctx, 300*time.Millisecond)
 	defer cancel()
-	q, _, err := openFrames(ctx, app, w, atspi.Prompt)
-	if err == nil {
-		q.Close()
-	}
-	return err == nil
-}
-
-// openFrames reads an application's top-level objects.
-func openFrames(ctx context.Context, app *atspi.App, w desk.Window, silence time.Duration) (*atspi.Batch, []*desk.Node, error) {
-	q, err := app.Open(ctx, silence)
+	q, err := app.Open(ctx, atspi.Prompt)
 	if err != nil {
-		return nil, nil, err
+		return false
 	}
-	profile := toolkit.For(toolkit.App{Toolkit: strings.ToLower(q.Toolkit), Version: q.Version, Window: w})
-	var frames []*desk.Node
-	atspi.Ask(q, atspi.Root, atspi.Children(), func(children []atspi.Object) {
-		for _, child := range children {
-			n := &desk.Node{ID: child.Path, Traits: &profile.Traits}
-			frames = append(frames, n)
-			atspi.Ask(q, n.ID, atspi.Name(), func(s string) { n.Name = s })
-			atspi.Ask(q, n.ID, atspi.GetStates(), func(s desk.States) { n.States = s })
-			atspi.Ask(q, n.ID, atspi.Extents(spaceOf(profile)), func(r image.Rectangle) { n.Raw = r })
-			if profile.LazyPages {
-				// These two questions tell it that a screen reader is there, and it builds its pages' trees.
-				atspi.Ask(q, n.ID, atspi.Attributes(), func(map[string]string) {})
-				atspi.Ask(q, n.ID, atspi.Labels(), func([]atspi.Object) {})
-			}
-		}
-	})
-	if err := q.Wait(); err != nil {
-		q.Close()
-		return nil, nil, err
-	}
-	return q, frames, nil
+	defer q.Close()
+	_, err = atspi.Get(q, atspi.Root, atspi.ChildCount())
+	return err == nil
 }
 
 func spaceOf(p *toolkit.Profile) atspi.Space {
