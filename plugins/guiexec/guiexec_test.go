@@ -15,7 +15,7 @@ func TestDefinitionsAreSmall(t *testing.T) {
 		size += len(d)
 	}
 	t.Log(size, "bytes")
-	if len(definitions) != 12 || size > 8500 {
+	if len(definitions) != 13 || size > 8500 {
 		t.Errorf("%d tools take %d bytes", len(definitions), size)
 	}
 }
