@@ -118,5 +118,5 @@ func (r replayer) call(ctx context.Context, call replay.Call) (replay.Reply, err
 		toolset.Agent = "" // which is a host's first agent, whatever its name
 	}
 	reply, err := admin.CallTool.Do(ctx, r.client, admin.CallRequest{Toolset: toolset, Tool: call.Tool, Session: r.session, Arguments: call.Arguments, Replay: true})
-	return replay.Reply{Text: reply.Text, IsError: reply.IsError, Target: reply.Target}, err
+	return replay.Reply{Text: reply.Text, IsError: reply.IsError, Target: reply.Target, NotReady: reply.NotReady}, err
 }

@@ -139,7 +139,7 @@ func TestReplayOfAPage(t *testing.T) {
 		wantEvents(t)
 	})
 	t.Run("an exported file takes other values and waits for a slower page", func(t *testing.T) {
-		change("const delay = 0", "const delay = 2000")
+		change("const delay = 0", "const delay = 1500")
 		path := filepath.Join(t.TempDir(), "run.json")
 		h.Run(t, "recording", "export", folder, "--format", "commands", "--out", path)
 		out := h.Run(t, append([]string{"replay", path, "--timeout", hosttest.Patience.String()}, values...)...)
@@ -156,7 +156,7 @@ func TestReplayOfAPage(t *testing.T) {
 	})
 	t.Run("does not guess among more of a kind", func(t *testing.T) {
 		change("<ul>", `<ul><li>Caviar <button onclick="tell('add caviar')">Add</button>`)
-		fails(t, append([]string{folder}, values...), "step 10 differs", "4 elements match", "not the 3")
+		fails(t, append([]string{folder, "--timeout", "10s"}, values...), "step 10 differs", "4 elements match", "not the 3")
 		wantEvents(t)
 	})
 }

@@ -68,11 +68,12 @@ type CallRequest struct {
 
 // CallReply is a result, sorted by kind of block.
 type CallReply struct {
-	Text    string
-	Images  []tool.Image
-	Others  []json.RawMessage
-	IsError bool
-	Target  *tool.Target
+	Text     string
+	Images   []tool.Image
+	Others   []json.RawMessage
+	IsError  bool
+	Target   *tool.Target
+	NotReady bool // see tool.Result
 }
 
 // AddRequest adds or replaces plugins.

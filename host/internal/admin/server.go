@@ -111,7 +111,7 @@ func (s *Server) call(ctx context.Context, in CallRequest) (CallReply, error) {
 	if text == "" {
 		text = string(result.Structured)
 	}
-	reply := CallReply{Text: text, IsError: result.IsError}
+	reply := CallReply{Text: text, IsError: result.IsError, NotReady: result.NotReady()}
 	reply.Target, _ = result.Targets()
 	for _, block := range others {
 		if block.Image != nil {

@@ -31,9 +31,10 @@ type Call struct {
 
 // Reply is its result.
 type Reply struct {
-	Text    string
-	IsError bool
-	Target  *tool.Target
+	Text     string
+	IsError  bool
+	Target   *tool.Target
+	NotReady bool // it failed without doing anything, and may yet succeed
 }
 
 // Player repeats steps in one session.
@@ -127,7 +128,7 @@ func (p *Player) play(ctx context.Context, s *Step) error {
 		s.arguments[timeoutArgument] = max(recorded, p.Timeout.Milliseconds())
 	}
 
-	reply, err := p.call(ctx, s, s.tool, s.arguments)
+	reply, err := p.act(ctx, s)
 	switch {
 	case err != nil:
 		return err
@@ -139,6 +140,19 @@ func (p *Player) play(ctx context.Context, s *Step) error {
 		return differs("it reaches "+describe(*s.expect), "it reached "+describe(*reply.Target))
 	}
 	return nil
+}
+
+// retryPause is the time between attempts at a target that is there but not ready.
+const retryPause = 250 * time.Millisecond
+
+// act makes the step's call. It tries again only while the tool says that it has done nothing.
+func (p *Player) act(ctx context.Context, s *Step) (Reply, error) {
+	for deadline := time.Now().Add(p.Timeout); ; time.Sleep(retryPause) {
+		reply, err := p.call(ctx, s, s.tool, s.arguments)
+		if err != nil || !reply.NotReady || time.Now().After(deadline) {
+			return reply, err
+		}
+	}
 }
 
 // contradicts compares what is known of both.

@@ -30,3 +30,11 @@ func (r *Result) Targets() (target, drop *Target) {
 	}
 	return meta.Target, meta.Drop
 }
+
+// NotReady reports whether an action failed because its target was missing, disabled or covered, and so did nothing.
+func (r *Result) NotReady() bool {
+	var meta struct {
+		NotReady bool `json:"deskhost/not-ready"`
+	}
+	return r.IsError && json.Unmarshal(r.Extra["_meta"], &meta) == nil && meta.NotReady
+}

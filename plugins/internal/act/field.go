@@ -134,7 +134,7 @@ func (s *Session) focusElement(ctx context.Context, t ui.Target) (*Field, error)
 		return nil, fmt.Errorf("%s takes no text; use set_value for a choice, and click for a button", e)
 	}
 	if err := s.Focus(ctx, e); err != nil {
-		return nil, err
+		return nil, notReady(ctx, err)
 	}
 	if !takesText {
 		e = nil // a container, such as a combo box, passes the focus on

@@ -115,7 +115,7 @@ func (s *Session) locateElement(ctx context.Context, t ui.Target) (Spot, error) 
 	}
 	p, err := s.Reach(ctx, e)
 	if err != nil {
-		return Spot{}, err
+		return Spot{}, notReady(ctx, err)
 	}
 	return s.spotAt(p, e.String())
 }
@@ -164,7 +164,7 @@ func (s *Session) Resolve(ctx context.Context, t ui.Target, uses ...ui.Use) (*El
 	}
 	e, err := s.Reader.Resolve(ctx, t, append(uses, ui.Enabled)...)
 	if err != nil {
-		return nil, err
+		return nil, notReady(ctx, err)
 	}
 	s.noteItem(ctx, e.Item)
 	s.watch.include(ctx, e.Tree.Window.ID)

@@ -17,6 +17,16 @@ const (
 	DropKey   = "deskhost/drop" // the end of a drag
 )
 
+// NotReadyKey is true in a failed action's _meta if its target was missing, disabled or covered.
+// Nothing was pressed or typed then, so a replay may try again.
+const NotReadyKey = "deskhost/not-ready"
+
+// notReady marks err as a failure to get at the target.
+func notReady(ctx context.Context, err error) error {
+	sdk.SetMeta(ctx, NotReadyKey, true)
+	return err
+}
+
 // Resolved is what an action was aimed at. What is not known is left out: finding it out is never
 // worth another read of a tree. It is set as soon as it is known, so a failed action has it too.
 type Resolved struct {

@@ -18,7 +18,7 @@ import (
 // false, an option's name, a number, or what the element's driver takes.
 func (s *Session) SetValue(ctx context.Context, e *Element, value string) (readBack string, err error) {
 	if err := s.prepare(ctx, e); err != nil {
-		return "", err
+		return "", notReady(ctx, err)
 	}
 	if set := s.driverOf(e).SetValue; set != nil {
 		return set(ctx, s, e, value)
