@@ -57,8 +57,8 @@ func New() *sdk.Plugin {
 			"Says whether it was verified by reading back. For shortcuts use press_keys.",
 		e.typeText, observe, sdk.Enum("method", string(act.MethodAuto), string(act.MethodKeys), string(act.MethodInsert)), brief)
 	sdk.Tool(p, "press_keys",
-		"Press keys or shortcuts in the active window.",
-		e.pressKeys, observe, sdk.Range("repeat", 1, maxRepeat), sdk.Range("hold_ms", 0, float64(maxHold.Milliseconds())))
+		"Press keys or shortcuts, after focusing a window or a target as for click, if one is given.",
+		e.pressKeys, observe, sdk.Range("repeat", 1, maxRepeat), sdk.Range("hold_ms", 0, float64(maxHold.Milliseconds())), brief)
 	sdk.Tool(p, "set_value",
 		"Set a field, checkbox, radio button, drop-down, slider, date, cell or file upload (a target as for click), and verify it.",
 		e.setValue, observe, brief)

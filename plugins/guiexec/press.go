@@ -22,8 +22,23 @@ type pressArgs struct {
 	Keys   string `json:"keys" jsonschema:"such as Enter, ctrl+s or alt+F4; several with spaces between"`
 	Repeat int    `json:"repeat,omitempty"`
 	HoldMS int    `json:"hold_ms,omitempty" jsonschema:"keep each down this long"`
-	Window string `json:"window,omitempty" jsonschema:"focus this window first"`
+	ui.Target
 	observation
+}
+
+func (in pressArgs) focus(ctx context.Context, s *act.Session) error {
+	switch {
+	case in.Ref != "" || in.Name != "" || in.Role != "" || in.X != nil || in.Y != nil:
+		element, err := s.Resolve(ctx, in.Target)
+		if err != nil {
+			return err
+		}
+		return s.Focus(ctx, element)
+	case in.Window != "":
+		_, err := s.Activate(ctx, in.Window)
+		return err
+	}
+	return nil
 }
 
 func (e *executor) pressKeys(ctx context.Context, in pressArgs) (sdk.Result, error) {
@@ -40,10 +55,8 @@ func (e *executor) pressKeys(ctx context.Context, in pressArgs) (sdk.Result, err
 		return sdk.Result{}, fmt.Errorf("that holds keys for %s, and one call takes %s at most", all, maxHold)
 	}
 	return e.actor.Do(ctx, in.mode(), func(s *act.Session) (string, error) {
-		if in.Window != "" {
-			if _, err := s.Activate(ctx, in.Window); err != nil {
-				return "", err
-			}
+		if err := in.focus(ctx, s); err != nil {
+			return "", err
 		}
 		defer s.NoteUnobservedKeys(ctx)
 		all := slices.Repeat(chords, max(in.Repeat, 1))

@@ -78,10 +78,15 @@ type detectArgs struct {
 	Offscreen bool   `json:"offscreen,omitempty" jsonschema:"add what is scrolled out of view"`
 	Bounds    bool   `json:"bounds,omitempty" jsonschema:"add [x,y,w,h]"`
 	MaxBytes  int    `json:"max_bytes,omitempty" jsonschema:"default 16000"`
+	JSON      bool   `json:"json,omitempty" jsonschema:"for programs"`
 }
 
-func (c *collector) detect(ctx context.Context, in detectArgs) (string, error) {
-	return c.reader.Print(ctx, inspect.PrintOptions(in))
+func (c *collector) detect(ctx context.Context, in detectArgs) (any, error) {
+	options := inspect.PrintOptions{Window: in.Window, Root: in.Root, Query: in.Query, Offscreen: in.Offscreen, Bounds: in.Bounds, MaxBytes: in.MaxBytes}
+	if in.JSON {
+		return c.reader.JSON(ctx, options)
+	}
+	return c.reader.Print(ctx, options)
 }
 
 type readArgs struct {
