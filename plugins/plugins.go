@@ -8,11 +8,12 @@ import (
 	"github.com/deskhost/deskhost/plugins/officeexec"
 	"github.com/deskhost/deskhost/plugins/screenshot"
 	"github.com/deskhost/deskhost/plugins/shell"
+	"github.com/deskhost/deskhost/plugins/ufo"
 	"github.com/deskhost/deskhost/plugins/uicollector"
 	"github.com/deskhost/deskhost/plugins/viewer"
 )
 
-var all = []manifest.Plugin{
+var all = append([]manifest.Plugin{
 	screenshot.Manifest,
 	uicollector.Manifest,
 	guiexec.Manifest,
@@ -20,7 +21,7 @@ var all = []manifest.Plugin{
 	officecollector.Manifest,
 	officeexec.Manifest,
 	viewer.Manifest,
-}
+}, ufo.Manifests...)
 
 // All returns the bundled plugins. The caller must not change them.
 func All() []manifest.Plugin { return all }

@@ -16,6 +16,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	. "github.com/deskhost/deskhost/e2e/hosttest"
+	"github.com/deskhost/deskhost/plugins/ufo"
 )
 
 //go:generate go test . -update
@@ -130,6 +131,24 @@ func TestToolsAndTheirArgumentsStay(t *testing.T) {
 		lines = append(lines, s.promises(tool.Listed)...)
 	}
 	pin(t, "testdata/tools.txt", lines)
+}
+
+// Several of UFO's servers have a tool of the same name, so no one toolset lists them all.
+func TestUFOsToolsAndTheirArgumentsStay(t *testing.T) {
+	var lines []string
+	for _, p := range ufo.Manifests {
+		for _, raw := range p.New().ToolDefinitions() {
+			var tool struct {
+				Name        string
+				InputSchema schema
+			}
+			if err := json.Unmarshal(raw, &tool); err != nil {
+				t.Fatal(err)
+			}
+			lines = append(lines, tool.InputSchema.promises(p.Name+" "+tool.Name)...)
+		}
+	}
+	pin(t, "testdata/ufo.txt", lines)
 }
 
 func (s *schema) kind() string {

@@ -17,6 +17,10 @@ type Plugin struct {
 	Threads int
 	// Needs is what `host doctor` checks where the plugin will run.
 	Needs []Need
+	// Calls names the bundled plugins whose tools it calls, which a root must have beside it.
+	Calls []string
+	// UFOServer is the namespace of the local server of UFO's that it stands for.
+	UFOServer string
 
 	// Tools describes its tools by name. One that is missing has the zero Tool.
 	Tools map[string]Tool
@@ -71,4 +75,6 @@ type Tool struct {
 	InWindow bool
 	// Waits says that it only waits for the desktop, so a replay repeats it as it does an action.
 	Waits bool
+	// Delegates says that its arguments hold only in one session, so a replay repeats the calls that it made instead.
+	Delegates bool
 }

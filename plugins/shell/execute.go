@@ -12,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/deskhost/deskhost/plugins/internal/allow"
 	"github.com/deskhost/deskhost/sdk"
 )
 
@@ -71,7 +72,7 @@ func (s *shell) command(in executeArgs) (*exec.Cmd, error) {
 	case strings.ContainsRune(in.Command, 0):
 		return nil, errors.New("the command contains a NUL character")
 	case s.Allow != nil:
-		if argv, err = splitWords(in.Command); err != nil {
+		if argv, err = allow.Split(in.Command); err != nil {
 			return nil, err
 		}
 		if err := s.Allow.Check(argv); err != nil {

@@ -15,6 +15,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/deskhost/deskhost/internal/poll"
+	"github.com/deskhost/deskhost/plugins/internal/allow"
 	"github.com/deskhost/deskhost/sdk/sdktest"
 )
 
@@ -198,19 +199,19 @@ func TestQuotedWordsComeBackUnchanged(t *testing.T) {
 		for _, word := range words {
 			quoted = append(quoted, "'"+strings.ReplaceAll(word, "'", `'\''`)+"'")
 		}
-		if got, err := splitWords(strings.Join(quoted, " ")); err != nil || !slices.Equal(got, words) {
+		if got, err := allow.Split(strings.Join(quoted, " ")); err != nil || !slices.Equal(got, words) {
 			t.Fatalf("got %q, %v", got, err)
 		}
 	})
 }
 
-// Whatever splitWords accepts, and that has nothing to expand, the real shell splits the same way.
+// Whatever allow.Split accepts, and that has nothing to expand, the real shell splits the same way.
 func FuzzSplitWordsAgreesWithTheShell(f *testing.F) {
 	for _, seed := range []string{`a  b`, `"a\b\"" 'c\'d`, "a\\\nb \\\n c", `a"" '' \;`, `a\`, `"a\\" "\'"`} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, line string) {
-		words, err := splitWords("x " + line)
+		words, err := allow.Split("x " + line)
 		if err != nil || strings.Trim(line, "abcd \t\n'\"\\;") != "" {
 			return
 		}

@@ -1,6 +1,8 @@
 package catalog
 
 import (
+	"slices"
+
 	"github.com/deskhost/deskhost/host/internal/config"
 	"github.com/deskhost/deskhost/host/internal/plugin"
 	"github.com/deskhost/deskhost/host/internal/tool"
@@ -62,4 +64,15 @@ func (c *Catalog) Camera(table *Table) *plugin.Tool {
 		}
 	}
 	return &c.camera
+}
+
+// Wraps reports whether one of the table's plugins that stand for UFO's servers works through p, which is none of them.
+func (t *Table) Wraps(p *plugin.Plugin) bool {
+	if p.Config.Prefix != "" || plugins.Find(p.Config.Builtin).UFOServer != "" {
+		return false
+	}
+	return slices.ContainsFunc(t.Tools, func(other plugin.Tool) bool {
+		m := plugins.Find(other.Plugin.Config.Builtin)
+		return m.UFOServer != "" && slices.Contains(m.Calls, p.Config.Builtin)
+	})
 }

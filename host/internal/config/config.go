@@ -154,4 +154,4 @@ type Model struct {
 }
 
 // UFO is the server to which the host connects as a device.
-type UFO struct{ URL, Token, ClientID string }
+type UFO struct{ URL, Token, ClientID, Platform string }

@@ -129,9 +129,10 @@ func readModel(b *block) *Model {
 }
 
 func readUFO(b *block) *UFO {
-	u := &UFO{URL: "ws://127.0.0.1:5000/ws"}
+	u := &UFO{URL: "ws://127.0.0.1:5000/ws", Platform: "linux"}
 	b.address("url", &u.URL, "ws", "wss")
 	b.optional("token", &u.Token)
+	b.choice("platform", &u.Platform, "linux", "windows", "mobile")
 	u.ClientID, _ = os.Hostname()
 	if b.text("client_id", &u.ClientID); u.ClientID == "" {
 		b.require("client_id")

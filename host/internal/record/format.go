@@ -110,11 +110,12 @@ type Caller struct {
 
 // Traits is what a replay needs to know of a call's tool. See manifest.Tool.
 type Traits struct {
-	Typed    string `json:"typed,omitempty"`
-	Keys     bool   `json:"keys,omitempty"` // what is typed is the names of keys
-	Targeted bool   `json:"targeted,omitempty"`
-	InWindow bool   `json:"in_window,omitempty"`
-	Waits    bool   `json:"waits,omitempty"`
+	Typed     string `json:"typed,omitempty"`
+	Keys      bool   `json:"keys,omitempty"` // what is typed is the names of keys
+	Targeted  bool   `json:"targeted,omitempty"`
+	InWindow  bool   `json:"in_window,omitempty"`
+	Waits     bool   `json:"waits,omitempty"`
+	Delegates bool   `json:"delegates,omitempty"`
 }
 
 // Picture is a file in the recording's pictures. A target's point is in the pixels of a screen's picture.

@@ -146,7 +146,7 @@ func (w *writer) writeCall(s Step, e router.Event, related []*writer) error {
 	s.Tool, s.Outcome, s.Seconds, s.Caller = e.Tool, string(e.Outcome), e.Duration.Round(time.Microsecond).Seconds(), callerOf(e.Caller)
 	s.Traits = Traits{
 		Typed: e.Traits.Typed, Keys: e.Traits.TypedAs == manifest.Keys, Targeted: e.Traits.Targeted,
-		InWindow: e.Traits.InWindow, Waits: e.Traits.Waits,
+		InWindow: e.Traits.InWindow, Waits: e.Traits.Waits, Delegates: e.Traits.Delegates,
 	}
 	var blocks []tool.Content
 	if e.Result != nil {

@@ -91,6 +91,9 @@ func FromRecording(r *record.Recording) (steps []Step, err error) {
 		if !strings.HasPrefix(recorded.Tool, string(tool.Action)+"::") && !recorded.Traits.Waits {
 			continue
 		}
+		if recorded.Traits.Delegates {
+			continue
+		}
 		repeated[row.Number] = true
 		s := Step{id: strconv.Itoa(row.Number), tool: recorded.Tool, typed: recorded.Traits.Typed, waits: recorded.Traits.Waits}
 		if s.arguments, err = decode(recorded.Arguments); err != nil {
@@ -165,7 +168,7 @@ func (s *Step) aim(t tool.Target, targeted bool) {
 	if given != "" && s.await.window != "" {
 		s.arguments["window"] = s.await.window
 	}
-	if s.field = t.Name; !targeted {
+	if s.field = t.Name; !targeted && s.text("ref") == "" {
 		return
 	}
 

@@ -22,6 +22,9 @@ type ToolInfo struct {
 	OutputSchema json.RawMessage `json:"output_schema,omitempty"`
 	Annotations  json.RawMessage `json:"annotations,omitempty"`
 	Meta         json.RawMessage `json:"meta,omitempty"`
+
+	// Wrapped says that a plugin of the toolset offers this one's work in UFO's vocabulary.
+	Wrapped bool `json:"-"`
 }
 
 func describe(key tool.Key, namespace string, d *tool.Definition) ToolInfo {
@@ -40,7 +43,9 @@ func (r *Router) Describe(c Caller) ([]ToolInfo, error) {
 	}
 	tools := []ToolInfo{}
 	for _, t := range table.Tools {
-		tools = append(tools, describe(t.Key, t.Plugin.Config.Name, t.Definition))
+		info := describe(t.Key, t.Plugin.Config.Name, t.Definition)
+		info.Wrapped = table.Wraps(t.Plugin)
+		tools = append(tools, info)
 	}
 	return tools, nil
 }

@@ -35,6 +35,7 @@ var defaultTiming = timing{
 // Client is a device. Its sessions and unsent answers outlast a connection.
 type Client struct {
 	url, clientID string
+	platform      string // picks the server's agents, whatever the host and its desktops run
 	secrets       *secret.Scrubber
 	router        *router.Router
 	log           hclog.Logger
@@ -58,7 +59,7 @@ func start(settings config.UFO, r *router.Router, log hclog.Logger, t timing) (*
 		return nil, errors.New("ufo.url is not a URL") // err quotes it, with any token
 	}
 	c := &Client{
-		clientID: settings.ClientID, router: r, timing: t, secrets: secretsOf(settings.Token, address),
+		clientID: settings.ClientID, platform: settings.Platform, router: r, timing: t, secrets: secretsOf(settings.Token, address),
 		log:   log.With("server", address.Scheme+"://"+address.Host+address.Path),
 		lanes: lanes{busy: map[id]*lane{}}, closing: make(chan struct{}), done: make(chan struct{}),
 	}

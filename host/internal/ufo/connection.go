@@ -69,7 +69,7 @@ func (c *Client) dial(ctx context.Context) (*connection, error) {
 	switch {
 	case err == nil:
 		socket.SetReadLimit(-1) // readMessage has a limit that keeps the connection
-		return &connection{Client: c, socket: socket, device: describeDevice(c.clientID, local)}, nil
+		return &connection{Client: c, socket: socket, device: describeDevice(c.clientID, c.platform, local)}, nil
 	case response == nil || response.StatusCode == http.StatusSwitchingProtocols:
 		return nil, err
 	case response.StatusCode == http.StatusUnauthorized || response.StatusCode == http.StatusForbidden:
@@ -80,7 +80,7 @@ func (c *Client) dial(ctx context.Context) (*connection, error) {
 
 func (c *connection) register(ctx context.Context) error {
 	hello := c.message(typeRegister, statusOK)
-	hello.Metadata = map[string]any{"platform": platform, "system_info": c.device, "registration_time": hello.Timestamp}
+	hello.Metadata = map[string]any{"platform": c.platform, "system_info": c.device, "registration_time": hello.Timestamp}
 	if err := wsjson.Write(ctx, c.socket, hello); err != nil {
 		return err
 	}

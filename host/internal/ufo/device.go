@@ -9,9 +9,6 @@ import (
 	"github.com/deskhost/deskhost/internal/version"
 )
 
-// platform picks the server's kind of agent. Desktops run Linux, whatever the host does.
-const platform = "linux"
-
 // systemInfo describes the host's machine, in the form from which UFO's planner picks a device.
 type systemInfo struct {
 	DeviceID      string            `json:"device_id"`
@@ -28,7 +25,7 @@ type systemInfo struct {
 }
 
 // describeDevice takes the address of this end of the connection.
-func describeDevice(clientID, local string) systemInfo {
+func describeDevice(clientID, platform, local string) systemInfo {
 	release, memory := kernel()
 	info := systemInfo{
 		DeviceID: clientID, Platform: platform, OSVersion: release,

@@ -6,6 +6,8 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"strings"
+	"unicode"
 
 	"github.com/deskhost/deskhost/host/internal/router"
 	"github.com/deskhost/deskhost/host/internal/session"
@@ -65,7 +67,7 @@ func (c *Client) task(m incoming) {
 	}
 	reply := c.reply(m, typeTask, statusContinue)
 	reply.Request, reply.TaskName = m.UserRequest, cmp.Or(m.TaskName, rand.Text())
-	reply.Metadata = map[string]string{"platform": platform}
+	reply.Metadata = map[string]string{"platform": c.platform}
 	c.outbox.put(reply)
 }
 
@@ -102,7 +104,10 @@ func (c *Client) command(m incoming) {
 }
 
 func (m incoming) caller() router.Caller {
-	return router.Caller{Owner: owner, Via: "ufo", Session: string(m.SessionID), Agent: m.Agent, Process: m.Process, Root: m.Root}
+	// The process is a window's title, which may hold anything.
+	process := strings.Join(strings.FieldsFunc(m.Process, unicode.IsControl), " ")
+	process = strings.ToValidUTF8(process[:min(len(process), session.MaxNameLength)], "")
+	return router.Caller{Owner: owner, Via: "ufo", Session: string(m.SessionID), Agent: m.Agent, Process: process, Root: m.Root}
 }
 
 func (c *Client) run(ctx context.Context, caller router.Caller, commands []router.Command) ([]router.CommandResult, error) {
@@ -117,12 +122,11 @@ func (c *Client) run(ctx context.Context, caller router.Caller, commands []route
 		return nil, err
 	}
 	defer work.End()
-	if tools, err := c.router.Describe(caller); err == nil {
-		dropMarkedNulls(commands, tools)
-	}
+	tools, _ := c.router.Describe(caller) // if a reload has removed the agent, each command says so
+	dropMarkedNulls(commands, tools)
 	results := work.Batch(work.Context(), commands, true, nil)
 	for i, result := range results {
-		results[i] = translate(commands[i], result)
+		results[i] = translate(commands[i], result, tools)
 	}
 	return results, nil
 }

@@ -38,7 +38,7 @@ func TestImagesBecomeDataURLs(t *testing.T) {
 		{"click", "clicked", []tool.Content{image}, `{"result":"clicked","images":["data:image/png;base64,YWJj"]}`},
 		{"film", "", []tool.Content{image, sound}, `{"result":"","images":["data:image/png;base64,YWJj"],"content":[{"type":"audio"}]}`},
 	} {
-		got, _ := json.Marshal(translate(router.Command{Name: c.name}, router.CommandResult{Result: c.text, Attachments: c.blocks}).Result)
+		got, _ := json.Marshal(translate(router.Command{Name: c.name}, router.CommandResult{Result: c.text, Attachments: c.blocks}, nil).Result)
 		if string(got) != c.want {
 			t.Errorf("%s gives %s, want %s", c.name, got, c.want)
 		}

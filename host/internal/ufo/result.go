@@ -12,7 +12,7 @@ import (
 )
 
 // translate gives a result the shape that UFO's agents read.
-func translate(command router.Command, result router.CommandResult) router.CommandResult {
+func translate(command router.Command, result router.CommandResult, tools []router.ToolInfo) router.CommandResult {
 	raw, _ := result.Result.(json.RawMessage)
 	var listing struct{ Tools []router.ToolInfo }
 	switch {
@@ -21,6 +21,10 @@ func translate(command router.Command, result router.CommandResult) router.Comma
 		result.Attachments, result.Attached = nil, 0
 	case strings.HasSuffix(command.Name, "list_tools") && result.Namespace != nil && *result.Namespace == "host" &&
 		json.Unmarshal(raw, &listing) == nil && listing.Tools != nil:
+		// UFO puts every listed tool into its prompt, where a second vocabulary for the same actions would mislead.
+		listing.Tools = slices.DeleteFunc(listing.Tools, func(listed router.ToolInfo) bool {
+			return slices.ContainsFunc(tools, func(t router.ToolInfo) bool { return t.Wrapped && t.Key == listed.Key })
+		})
 		for i := range listing.Tools {
 			listing.Tools[i].InputSchema = markOptional(listing.Tools[i].InputSchema)
 		}

@@ -40,6 +40,16 @@ func (d *document) format() []byte {
 
 // plugin writes a block with the given "name = expression" lines, and returns the legal, unique name that it got.
 func (d *document) plugin(typ tool.Type, wanted string, settings []string) string {
+	name := d.uniqueName(wanted)
+	writePlugin(&d.text, typ, name, settings)
+	return name
+}
+
+func writePlugin(to *strings.Builder, typ tool.Type, name string, settings []string) {
+	fmt.Fprintf(to, "plugin %q %s {\n%s\n}\n\n", typ, quote(name), strings.Join(settings, "\n"))
+}
+
+func (d *document) uniqueName(wanted string) string {
 	base := strings.Trim(regexp.MustCompile(`[^\pL\pM\pN_.-]+`).ReplaceAllString(wanted, "-"), "-.")
 	base = cmp.Or(fmt.Sprintf("%.56s", base), "server")
 	name := base
@@ -47,7 +57,6 @@ func (d *document) plugin(typ tool.Type, wanted string, settings []string) strin
 		name = fmt.Sprintf("%s-%d", base, n)
 	}
 	d.names = append(d.names, name)
-	fmt.Fprintf(&d.text, "plugin %q %s {\n%s\n}\n\n", typ, quote(name), strings.Join(settings, "\n"))
 	return name
 }
 

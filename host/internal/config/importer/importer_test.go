@@ -119,23 +119,25 @@ func TestUFOAuthAsAMappingAndARootThatCannotBeNamed(t *testing.T) {
 func TestUFOAgentsRootsAndServers(t *testing.T) {
 	cfg, warnings := imported(t, "testdata/mcp.yaml")
 	plugins := []config.Plugin{
+		{Type: "data_collection", Name: "UICollector", Builtin: "ufocollector", Scope: "desktop"},
+		{Type: "action", Name: "HostUIExecutor", Builtin: "ufohost", Scope: "desktop"},
+		{Type: "data_collection", Name: "Arm", Scope: "host", URL: "http://localhost:8006/mcp", Headers: map[string]string{"Authorization": "Bearer t"}},
+		{Type: "action", Name: "Arm-2", Scope: "host", Command: []string{"python", "arm.py", "--cost", "5"}, Env: map[string]string{"LEVEL": "3"}, Reset: true},
 		{Type: "data_collection", Name: "screenshot", Builtin: "screenshot", Scope: "desktop"},
 		{Type: "data_collection", Name: "uicollector", Builtin: "uicollector", Scope: "desktop"},
 		{Type: "action", Name: "guiexec", Builtin: "guiexec", Scope: "desktop"},
-		{Type: "data_collection", Name: "Arm", Scope: "host", URL: "http://localhost:8006/mcp", Headers: map[string]string{"Authorization": "Bearer t"}},
-		{Type: "action", Name: "Arm-2", Scope: "host", Command: []string{"python", "arm.py", "--cost", "5"}, Env: map[string]string{"LEVEL": "3"}, Reset: true},
 	}
 	agents := []config.Agent{
 		{Name: "Planner", Roots: []config.Root{
-			{Name: "default", Plugins: []string{"screenshot", "uicollector", "guiexec"}},
-			{Name: "calc.exe", Plugins: []string{"screenshot", "uicollector", "Arm", "Arm-2"}},
+			{Name: "default", Plugins: []string{"UICollector", "screenshot", "uicollector", "HostUIExecutor", "guiexec"}},
+			{Name: "calc.exe", Plugins: []string{"UICollector", "screenshot", "uicollector", "Arm", "Arm-2"}},
 		}},
 		{Name: "Idle", Roots: []config.Root{{Name: "default", Plugins: []string{}}, {Name: "other", Plugins: []string{}}}},
 	}
 	if diff := cmp.Diff(plugins, cfg.Plugins) + cmp.Diff(agents, cfg.Agents); diff != "" {
 		t.Error(diff)
 	}
-	mentions(t, warnings, "WordCOMExecutor", `"Idle" has no default root`)
+	mentions(t, warnings, "ConstellationEditor", `"Idle" has no default root`)
 }
 
 func TestFilesAsWindowsSavesThemGiveTheSameResult(t *testing.T) {

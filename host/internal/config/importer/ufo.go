@@ -39,24 +39,12 @@ type ufoRoot struct {
 	Others         map[string]any `yaml:",inline"`
 }
 
-// bundledFor returns the bundled plugins that do the job of one of UFO's local servers.
-func bundledFor(namespace string) []string {
-	switch namespace {
-	case "UICollector":
-		return []string{"screenshot", "uicollector"}
-	case "HostUIExecutor", "AppUIExecutor":
-		return []string{"guiexec"}
-	case "CommandLineExecutor":
-		return []string{"shell"}
-	}
-	return nil
-}
-
 // ufoReader declares each distinct server once, however many roots list it.
 type ufoReader struct {
 	*document
 	expand   expander
 	declared map[string]string // a plugin's type, wanted name and settings, to its name
+	ours     *strings.Builder  // the blocks of the bundled plugins that UFO's work through
 }
 
 // entries yields a mapping's keys and values in the file's order.
@@ -152,7 +140,7 @@ func (d *document) readUFO(text []byte) error {
 	if len(shape) == 0 {
 		return errors.New("there is no agent in this file")
 	}
-	r := ufoReader{document: d, declared: map[string]string{}}
+	r := ufoReader{document: d, declared: map[string]string{}, ours: new(strings.Builder)}
 	r.expand = expanding(`\$(?:\{([A-Za-z_]\w*)\}|([A-Za-z_]\w*))`, func(groups []string) (string, string) { return env(groups[1] + groups[2]), "" })
 
 	var blocks strings.Builder
@@ -177,7 +165,7 @@ func (d *document) readUFO(text []byte) error {
 		}
 		blocks.WriteString("}\n\n")
 	}
-	d.text.WriteString(blocks.String())
+	d.text.WriteString(r.ours.String() + blocks.String())
 	return nil
 }
 
@@ -238,13 +226,7 @@ func (r ufoReader) server(typ tool.Type, s ufoServer) (names []string, err error
 		}
 		settings = r.expand.program(command, s.Env, s.Cwd)
 	case "local":
-		for _, builtin := range bundledFor(s.Namespace) {
-			names = append(names, r.declare(config.BuiltinType(builtin), builtin, s.Reset, []string{"builtin = " + quote(builtin)}))
-		}
-		if names == nil {
-			r.warn("the local server %q runs inside UFO and has no bundled counterpart, so it was left out", s.Namespace)
-		}
-		return names, nil
+		return r.local(s.Namespace), nil
 	default:
 		return nil, fmt.Errorf("its type is %q, and must be local, http or stdio", kind)
 	}

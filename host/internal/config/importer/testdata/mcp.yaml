@@ -5,7 +5,7 @@ mcp:
         - &eyes { namespace: UICollector, type: local }
       action:
         - { namespace: HostUIExecutor, type: local, start_args: [], reset: false }
-        - { namespace: WordCOMExecutor, type: local }
+        - { namespace: ConstellationEditor, type: local }
     calc.exe:
       data_collection:
         - *eyes

@@ -103,6 +103,7 @@ ufo {
   url       = "wss://ufo.example.com/ws"
   token     = env("SECRET")
   client_id = "linux-1"
+  platform  = "windows"
 }
 record {
   dir         = "./recordings"

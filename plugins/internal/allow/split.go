@@ -1,4 +1,4 @@
-package shell
+package allow
 
 import (
 	"errors"
@@ -6,9 +6,9 @@ import (
 	"strings"
 )
 
-// splitWords splits a command line by the shell's rules for quotes and backslashes, and expands nothing.
+// Split splits a command line by the shell's rules for quotes and backslashes, and expands nothing.
 // It refuses operators: passed on as arguments, they would look as if they had worked.
-func splitWords(line string) ([]string, error) {
+func Split(line string) ([]string, error) {
 	var (
 		words  []string
 		word   strings.Builder
@@ -58,5 +58,5 @@ func splitWords(line string) ([]string, error) {
 }
 
 func needsShell(what string) error {
-	return fmt.Errorf("%s is not allowed: with an allow list there is no shell; run one program a call, and put such text in single quotes", what)
+	return fmt.Errorf("%s is not allowed: there is no shell here; run one program a call, and put such text in single quotes", what)
 }
