@@ -46,7 +46,9 @@ func (p *Plugin) List(ctx context.Context) error {
 		return p.listIn(ctx, p.shared)
 	}
 	err := p.listAt(ctx, p.runtime.Local)
-	if !cannotRunHere(err) || p.Config.Scope != config.ScopeDesktop {
+	// An interpreter may be here while its script is only in the desktops, and nothing tells that from another failure.
+	mayRunThere := cannotRunHere(err) || err != nil && ctx.Err() == nil && len(p.Config.Command) > 1
+	if !mayRunThere || p.Config.Scope != config.ScopeDesktop {
 		return err
 	}
 	place, release, spareErr := p.runtime.Spare(ctx)
