@@ -77,6 +77,16 @@ func editText(t *testing.T, a *agents) {
 	a.act("click_input", object{"id": "200", "name": "seen"})
 	a.wantFile(t, "my note.txt", "new")
 
+	// The file dialog is larger than its window, and must be seen whole.
+	a.act("keyboard_input", object{"id": "", "name": "", "keys": "{VK_CONTROL}{VK_SHIFT}s", "control_focus": false})
+	name := a.control(t, "Edit", "Name")
+	if dialog := a.pictureSize(t, "capture_window_screenshot"); dialog.X <= frame.Dx() {
+		t.Errorf("the picture has the size %v, with the window at %v", dialog, frame)
+	}
+	a.act("set_edit_text", name.with(object{"text": "copy.txt", "clear_current_text": true}))
+	a.act("click_input", a.control(t, "Button", "Save").with(object{}))
+	a.wantFile(t, "copy.txt", "new")
+
 	Contains(t, a.act("summary", object{"text": "saved"})+a.act("wait", object{"seconds": 0.01}), "saved", "0.01")
 }
 

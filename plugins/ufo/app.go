@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -60,16 +59,11 @@ func (n named) with(ctx context.Context, do func(control) (string, error)) (stri
 	return done, err
 }
 
-// raise brings a window to the front, unless a modal dialog is there, which the input is then meant for.
 func raise(ctx context.Context, w window) error {
 	if w.Active {
 		return nil
 	}
-	windows, err := listWindows(ctx)
-	if err != nil || slices.ContainsFunc(windows, func(other window) bool { return other.Active && other.Modal }) {
-		return err
-	}
-	_, err = act(ctx, "manage_window", args{"window": w.ID, "op": "focus"})
+	_, err := act(ctx, "manage_window", args{"window": w.ID, "op": "focus"})
 	return err
 }
 

@@ -71,7 +71,8 @@ func (s *selection) resolve(ctx context.Context, in idArgs) (r resolved, err err
 	return r, nil
 }
 
-// window returns the selected window as it is now.
+// window returns the selected window as it is now, or in its place the modal dialog of its program that has the focus.
+// A picture of the window itself would cut off a dialog that is larger or lies elsewhere.
 func (s *selection) window(ctx context.Context) (window, error) {
 	s.mu.Lock()
 	id := s.selected
@@ -79,7 +80,17 @@ func (s *selection) window(ctx context.Context) (window, error) {
 	if id == "" {
 		return window{}, errors.New("no window is selected; call select_application_window first")
 	}
-	return findWindow(ctx, id)
+	windows, err := listWindows(ctx)
+	if err != nil {
+		return window{}, err
+	}
+	selected, err := windowByID(windows, id)
+	for _, w := range windows {
+		if w.Active && w.Modal && w.program() == selected.program() {
+			return w, err
+		}
+	}
+	return selected, err
 }
 
 func findWindow(ctx context.Context, id string) (window, error) {
@@ -87,6 +98,10 @@ func findWindow(ctx context.Context, id string) (window, error) {
 	if err != nil {
 		return window{}, err
 	}
+	return windowByID(windows, id)
+}
+
+func windowByID(windows []window, id string) (window, error) {
 	at := slices.IndexFunc(windows, func(w window) bool { return w.ID == id })
 	if at < 0 {
 		return window{}, errors.New("that window has been closed; list the windows, and select another")

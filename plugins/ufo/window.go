@@ -49,6 +49,15 @@ func (w window) root() string {
 	return app
 }
 
+// program is the same for a window and its dialogs.
+func (w window) program() string {
+	app := strings.ToLower(w.App)
+	if strings.HasPrefix(app, "libreoffice") {
+		return "soffice"
+	}
+	return app
+}
+
 // corners turns x, y, width and height into UFO's left, top, right and bottom.
 func corners(bounds [4]int) [4]int {
 	return [4]int{bounds[0], bounds[1], bounds[0] + bounds[2], bounds[1] + bounds[3]}
