@@ -49,7 +49,7 @@ func (d *Definition) Prepare(raw json.RawMessage) (arguments json.RawMessage, se
 // check returns arguments that are valid, converted if need be.
 func (d *Definition) check(given json.RawMessage) (json.RawMessage, error) {
 	values, err := d.validate(given)
-	if err == nil && d.validator() != nil {
+	if err == nil {
 		return given, nil // converting reads the schema anew, so it is kept for those that need it
 	}
 	c := converter{root: d.declared, lenient: d.lenient, values: countValues(given)}
@@ -59,6 +59,9 @@ func (d *Definition) check(given json.RawMessage) (json.RawMessage, error) {
 	}
 	if !bytes.Equal(converted, given) {
 		values, err = d.validate(converted)
+	}
+	if errors.Is(err, errUnchecked) {
+		return converted, nil
 	}
 	invalid, ok := errors.AsType[*jsonschema.ValidationError](err)
 	if !ok {
@@ -71,14 +74,20 @@ func (d *Definition) check(given json.RawMessage) (json.RawMessage, error) {
 	return nil, explain(invalid, values)
 }
 
+// errUnchecked means that the arguments are left for the tool's own server to check.
+var errUnchecked = errors.New("not checked")
+
 // validate returns the decoded arguments, and what is wrong with them.
 func (d *Definition) validate(arguments json.RawMessage) (values map[string]any, err error) {
 	validator := d.validator()
 	if validator == nil {
-		return nil, nil
+		return nil, errUnchecked
 	}
 	if json.Unmarshal(arguments, &values) != nil {
 		return nil, errors.New("an argument holds a number that is out of range")
+	}
+	if !d.own && isTooCostly(validator, values) {
+		return nil, errUnchecked
 	}
 	return values, validator.Validate(values)
 }

@@ -133,6 +133,34 @@ func TestOversizedArgumentsAreNeitherDecodedNorConverted(t *testing.T) {
 	}
 }
 
+func TestDeepArgumentsUnderARecursiveSchemaCostLittle(t *testing.T) {
+	operator := func(name string) string {
+		return `{"type":"object","properties":{"op":{"const":"` + name + `"},"n":{"type":"integer"},"args":{"items":{"$ref":"#/$defs/node"}}}}`
+	}
+	nested := func(depth int, leaf string) string {
+		return `{"q":` + strings.Repeat(`{"op":"not","args":[`, depth) + leaf + strings.Repeat(`]}`, depth) + `}`
+	}
+	for _, dialect := range []string{``, `"$schema":"http://json-schema.org/draft-07/schema#",`} {
+		d := define(t, `{`+dialect+`"properties":{"q":{"$ref":"#/$defs/node"}},"$defs":{"node":{"anyOf":[`+
+			operator("and")+`,`+operator("or")+`,`+operator("not")+`,{"type":"string"}]}}}`, false)
+		if _, _, err := d.Prepare([]byte(nested(3, `5`))); err == nil {
+			t.Error("a fault near the top is let through")
+		}
+		for _, depth := range []int{10, 45} {
+			var before, after runtime.MemStats
+			runtime.ReadMemStats(&before)
+			got, _, err := d.Prepare([]byte(nested(depth, `{"op":"or","n":"2","args":["7"]}`)))
+			runtime.ReadMemStats(&after)
+			if err != nil || string(got) != nested(depth, `{"op":"or","n":2,"args":["7"]}`) {
+				t.Errorf("%d deep: got %s, %v", depth, got, err)
+			}
+			if size := after.TotalAlloc - before.TotalAlloc; size > 16<<20 {
+				t.Fatalf("%d deep took %d MiB", depth, size>>20)
+			}
+		}
+	}
+}
+
 func TestPunctuationInTextCountsAsNoValue(t *testing.T) {
 	given := `{"text":"` + strings.Repeat(`\",{[\\`, maxValues) + `"}`
 	if _, _, err := define(t, batchSchema, true).Prepare([]byte(given)); err != nil {

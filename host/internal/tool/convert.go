@@ -193,7 +193,9 @@ func tupleOf(s mcpwire.Object) (tuple []mcpwire.Object) {
 func alternatives(members mcpwire.Object, name string) mcpwire.Object {
 	var found []json.RawMessage
 	for _, m := range members {
-		if m.Name == name {
+		// Under a recursive anyOf, repeats would multiply at each level.
+		isSame := func(other json.RawMessage) bool { return bytes.Equal(other, m.Value) }
+		if m.Name == name && !slices.ContainsFunc(found, isSame) {
 			found = append(found, m.Value)
 		}
 	}
