@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/deskhost/deskhost/internal/apps"
 	"github.com/deskhost/deskhost/plugins/internal/desk"
 )
 
@@ -42,6 +43,11 @@ func (l *Launcher) Launch(ctx context.Context, argv []string, timeout time.Durat
 		return err == nil && s.done(windows), err
 	})
 	r := desk.Launched{Name: s.name, PID: p.cmd.Process.Pid, Window: s.window, Stderr: p.stderr()}
+	logged := apps.Launch{App: apps.App{Command: argv}, PID: r.PID}
+	if r.Window != nil {
+		logged.Window = uint64(r.Window.ID)
+	}
+	apps.Log(logged)
 	switch timedOut := errors.Is(err, desk.ErrTimeout); {
 	case err != nil && !timedOut:
 		return r, err

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/deskhost/deskhost/host/internal/desktop/link"
+	"github.com/deskhost/deskhost/internal/apps"
 )
 
 // desk is the desktop that this process serves.
@@ -134,6 +135,7 @@ func (d *desk) baseEnv(opts link.Options) []string {
 		"XDG_RUNTIME_DIR="+d.path("run"), "XDG_SESSION_TYPE=x11",
 		"GSK_RENDERER=cairo", // GTK 4 would load a software OpenGL, at 100 MiB for each application
 		"GIO_USE_VFS=local", "GTK_USE_PORTAL=0",
+		apps.LogEnv+"="+d.path("launches.jsonl"),
 	)
 	if opts.Isolated || os.Getenv("DESKHOST_SANDBOX") == "1" { // a container's image may say so
 		env = append(env, "DESKHOST_SANDBOX=1")
@@ -180,10 +182,14 @@ func (d *desk) firstCause() <-chan error {
 	return cause
 }
 
+// closeTime is how long applications get to write what they hold back, such as a browser's cookies on a mount.
+const closeTime = 4 * time.Second
+
 // close ends every process and removes every file of the desktop.
 func (d *desk) close() {
+	apps.Close(os.Getpid(), closeTime)
 	if os.Getpid() == 1 {
-		return // the kernel does both
+		return // the kernel does the rest
 	}
 	if d.screen != nil {
 		// Only an X server that is asked to go removes its socket from /tmp/.X11-unix.
