@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/hashicorp/go-hclog"
@@ -15,6 +16,7 @@ import (
 	"github.com/deskhost/deskhost/host/internal/admin"
 	"github.com/deskhost/deskhost/host/internal/config"
 	"github.com/deskhost/deskhost/host/internal/config/importer"
+	"github.com/deskhost/deskhost/host/internal/desktop"
 	"github.com/deskhost/deskhost/host/internal/doctor"
 )
 
@@ -28,8 +30,15 @@ func validateCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			fmt.Fprintf(cmd.OutOrStdout(), "%s is valid: %s, %s, desktop %q\n", args[0],
-				count(len(cfg.Plugins), "plugin"), count(max(len(cfg.Agents), 1), "agent"), cfg.Desktop.Provider)
+			var desktops []string
+			for _, block := range cfg.Desktops {
+				desktops = append(desktops, fmt.Sprintf("desktop %q", block.Provider))
+				if len(cfg.Desktops) > 1 {
+					desktops[len(desktops)-1] += " named " + block.Name
+				}
+			}
+			fmt.Fprintf(cmd.OutOrStdout(), "%s is valid: %s, %s, %s\n", args[0],
+				count(len(cfg.Plugins), "plugin"), count(max(len(cfg.Agents), 1), "agent"), strings.Join(desktops, ", "))
 			return nil
 		},
 	}
@@ -77,9 +86,11 @@ func doctorCommand() *cobra.Command {
 					return err
 				}
 			}
-			provider, err := newProvider(cfg.Desktop, hclog.New(&hclog.LoggerOptions{Level: hclog.Warn, DisableTime: true}))
-			if err != nil {
-				return err
+			providers := make([]desktop.Provider, len(cfg.Desktops))
+			for i, block := range cfg.Desktops {
+				if providers[i], err = newProvider(block, hclog.New(&hclog.LoggerOptions{Level: hclog.Warn, DisableTime: true})); err != nil {
+					return err
+				}
 			}
 			patience, cancel := context.WithTimeout(cmd.Context(), 5*time.Second)
 			defer cancel()
@@ -87,7 +98,7 @@ func doctorCommand() *cobra.Command {
 			if client, err := admin.Find(socketOf(cmd)); err == nil {
 				running, _ = admin.GetInfo.Do(patience, client, admin.None{})
 			}
-			return doctor.Run(cmd.Context(), cfg, provider, running.URL, cmd.OutOrStdout())
+			return doctor.Run(cmd.Context(), cfg, providers, running.URL, cmd.OutOrStdout())
 		},
 	}
 }

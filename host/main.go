@@ -36,7 +36,7 @@ func newRoot() *cobra.Command {
 		runCommand(), validateCommand(), initCommand(), doctorCommand(), importCommand(),
 		toolsCommand(), callCommand(), clientConfigCommand(), consoleCommand(), adminCommand(),
 		recordingCommand(), replayCommand(),
-		pluginCommand(), desktopCommand(),
+		snapshotCommand(), cpCommand(), pluginCommand(), desktopCommand(),
 		&cobra.Command{
 			Use: "version", Short: "Print the version", Args: arguments(0, 0),
 			Run: func(cmd *cobra.Command, _ []string) {

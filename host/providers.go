@@ -4,16 +4,17 @@ import (
 	"fmt"
 
 	"github.com/hashicorp/go-hclog"
-	"github.com/spf13/cobra"
 
 	"github.com/deskhost/deskhost/host/internal/config"
 	"github.com/deskhost/deskhost/host/internal/desktop"
 	"github.com/deskhost/deskhost/host/internal/desktop/attach"
 	"github.com/deskhost/deskhost/host/internal/desktop/command"
 	"github.com/deskhost/deskhost/host/internal/desktop/kubernetes"
+	"github.com/deskhost/deskhost/host/internal/desktop/pool"
 	"github.com/deskhost/deskhost/host/internal/desktop/qemu"
-	"github.com/deskhost/deskhost/host/internal/desktop/serve"
 	"github.com/deskhost/deskhost/host/internal/desktop/xvfb"
+	"github.com/deskhost/deskhost/host/internal/snapshot"
+	"github.com/deskhost/deskhost/host/internal/store"
 )
 
 func newProvider(settings config.Desktop, log hclog.Logger) (desktop.Provider, error) {
@@ -32,11 +33,10 @@ func newProvider(settings config.Desktop, log hclog.Logger) (desktop.Provider, e
 	return nil, fmt.Errorf("there is no desktop provider %q", settings.Provider)
 }
 
-func desktopCommand() *cobra.Command {
-	return group("desktop", "Run the inside of a desktop", &cobra.Command{
-		Use:   "serve",
-		Short: "Bring a desktop up and offer it to a host on stdin and stdout",
-		Args:  arguments(0, 0),
-		RunE:  func(*cobra.Command, []string) error { return serve.Main() },
-	})
+// openPools starts a pool for each desktop block.
+func openPools(blocks []config.Desktop, stored *store.Store, log hclog.Logger) (*pool.Set, error) {
+	return pool.NewSet(blocks, func(block config.Desktop) (pool.Source, error) {
+		provider, err := newProvider(block, log.Named("desktop"))
+		return pool.Source{Provider: provider, Prepare: snapshot.Preparation(stored, block)}, err
+	}, log.Named("pool"))
 }

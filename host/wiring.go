@@ -18,7 +18,6 @@ import (
 	"github.com/deskhost/deskhost/host/internal/catalog"
 	"github.com/deskhost/deskhost/host/internal/config"
 	"github.com/deskhost/deskhost/host/internal/console"
-	"github.com/deskhost/deskhost/host/internal/desktop/pool"
 	"github.com/deskhost/deskhost/host/internal/gateway"
 	"github.com/deskhost/deskhost/host/internal/hosttools"
 	"github.com/deskhost/deskhost/host/internal/metrics"
@@ -27,6 +26,7 @@ import (
 	"github.com/deskhost/deskhost/host/internal/record"
 	"github.com/deskhost/deskhost/host/internal/router"
 	"github.com/deskhost/deskhost/host/internal/session"
+	"github.com/deskhost/deskhost/host/internal/store"
 	"github.com/deskhost/deskhost/internal/version"
 )
 
@@ -123,11 +123,12 @@ func (h *host) open(ctx context.Context, socket string, stdio bool, picked admin
 
 // openCore starts the desktops, the plugins and what routes calls to them.
 func (h *host) openCore(ctx context.Context) error {
-	provider, err := newProvider(h.config.Desktop, h.log.Named("desktop"))
+	stored := store.New(h.config.Store.Located())
+	h.onClose(stored.Close)
+	desktops, err := openPools(h.config.Desktops, stored, h.log)
 	if err != nil {
 		return err
 	}
-	desktops := pool.New(provider, h.config.Desktop, h.log.Named("pool"))
 	h.onClose(desktops.Close)
 
 	runtime := plugin.Runtime{Log: h.log.Named("plugin"), Local: process.Local{Env: plugin.Environment()}, Spare: desktops.Borrow}
@@ -137,7 +138,7 @@ func (h *host) openCore(ctx context.Context) error {
 		h.log.Info("plugin", "name", status.Name, "state", status.State, "tools", strings.Join(status.Tools, " "))
 	}
 
-	h.sessions = session.NewManager(h.config.Sessions, h.config.Execution.Workers, desktops, h.log)
+	h.sessions = session.NewManager(h.config.Sessions, h.config.Execution.Workers, desktops, stored, h.log)
 	h.router = router.New(h.catalog, h.sessions, h.config.Execution, h.log)
 	hosttools.Register(h.router, h.sessions)
 	h.onClose(h.openRecorder()) // closed after the sessions, whose ends it records

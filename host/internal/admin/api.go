@@ -16,6 +16,7 @@ import (
 	"github.com/deskhost/deskhost/host/internal/plugin"
 	"github.com/deskhost/deskhost/host/internal/router"
 	"github.com/deskhost/deskhost/host/internal/session"
+	"github.com/deskhost/deskhost/host/internal/store"
 	"github.com/deskhost/deskhost/host/internal/tool"
 )
 
@@ -40,6 +41,8 @@ const (
 	Reset           Op[None, int]                   = "reset"
 	ConsoleLink     Op[None, string]                = "console"
 	FlushRecordings Op[None, Recordings]            = "recordings"
+	GetStore        Op[None, config.Store]          = "store"
+	SnapshotChanged Op[store.Key, None]             = "snapshot/changed"
 )
 
 // Info says how to reach a running host.
@@ -110,21 +113,31 @@ func (op Op[In, Out]) Do(ctx context.Context, c *Client, in In) (out Out, err er
 	if len(body) > maxRequest {
 		return out, fmt.Errorf("the request is too large: the limit is %d MiB; send the data in parts", maxRequest>>20)
 	}
-	req, err := http.NewRequestWithContext(ctx, http.MethodPost, "http://admin/"+string(op), bytes.NewReader(body))
+	resp, err := c.send(ctx, http.MethodPost, "http://admin/"+string(op), bytes.NewReader(body))
 	if err != nil {
 		return out, err
 	}
-	resp, err := c.http.Do(req)
-	if err != nil {
-		return out, fmt.Errorf("the host did not answer: %w", errors.Unwrap(err))
-	}
 	defer resp.Body.Close()
-	if resp.StatusCode != http.StatusOK {
-		text, _ := io.ReadAll(resp.Body)
-		return out, errors.New(strings.TrimSpace(string(text)))
-	}
 	err = json.NewDecoder(resp.Body).Decode(&out)
 	return out, err
+}
+
+// send returns the answer to a request that has succeeded.
+func (c *Client) send(ctx context.Context, method, url string, body io.Reader) (*http.Response, error) {
+	req, err := http.NewRequestWithContext(ctx, method, url, body)
+	if err != nil {
+		return nil, err
+	}
+	resp, err := c.http.Do(req)
+	if err != nil {
+		return nil, fmt.Errorf("the host did not answer: %w", errors.Unwrap(err))
+	}
+	if resp.StatusCode != http.StatusOK {
+		defer resp.Body.Close()
+		text, _ := io.ReadAll(resp.Body)
+		return nil, errors.New(strings.TrimSpace(string(text)))
+	}
+	return resp, nil
 }
 
 func (op Op[In, Out]) handle(mux *http.ServeMux, do func(context.Context, In) (Out, error)) {
@@ -139,12 +152,16 @@ func (op Op[In, Out]) handle(mux *http.ServeMux, do func(context.Context, In) (O
 		if err == nil {
 			out, err = do(r.Context(), in)
 		}
-		if err != nil {
-			http.Error(w, err.Error(), http.StatusUnprocessableEntity)
-			return
-		}
-		_ = json.NewEncoder(w).Encode(out)
+		answer(w, out, err)
 	})
+}
+
+func answer(w http.ResponseWriter, out any, err error) {
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusUnprocessableEntity)
+		return
+	}
+	_ = json.NewEncoder(w).Encode(out)
 }
 
 const maxRequest = 16 << 20

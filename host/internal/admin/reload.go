@@ -8,10 +8,16 @@ import (
 	"github.com/deskhost/deskhost/host/internal/config"
 )
 
-// Reload reads the configuration again and puts its plugins and agents in force.
+// Reload reads the configuration again and puts its plugins, agents and desktops in force.
 // It returns a line for each thing that it did, or that needs a restart.
 func (s *Server) Reload(ctx context.Context) ([]string, error) {
+	s.reloading.Lock()
+	defer s.reloading.Unlock()
 	next, err := config.Load(s.Config.Path)
+	if err != nil {
+		return nil, fmt.Errorf("%w\nnothing was changed", err)
+	}
+	applyDesktops, err := s.Sessions.Pools().Plan(next.Desktops)
 	if err != nil {
 		return nil, fmt.Errorf("%w\nnothing was changed", err)
 	}
@@ -19,6 +25,7 @@ func (s *Server) Reload(ctx context.Context) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
+	report = append(report, applyDesktops()...)
 	for _, block := range []struct {
 		name          string
 		running, file any
@@ -26,7 +33,7 @@ func (s *Server) Reload(ctx context.Context) ([]string, error) {
 		{"server", s.Config.Server, next.Server},
 		{"sessions", s.Config.Sessions, next.Sessions},
 		{"execution", s.Config.Execution, next.Execution},
-		{"desktop", s.Config.Desktop, next.Desktop},
+		{"store", s.Config.Store, next.Store},
 		{"model", s.Config.Model, next.Model},
 		{"ufo", s.Config.UFO, next.UFO},
 		{"record", s.Config.Record, next.Record},

@@ -1,12 +1,14 @@
 package admin
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/deskhost/deskhost/host/internal/catalog"
@@ -15,6 +17,7 @@ import (
 	"github.com/deskhost/deskhost/host/internal/record"
 	"github.com/deskhost/deskhost/host/internal/router"
 	"github.com/deskhost/deskhost/host/internal/session"
+	"github.com/deskhost/deskhost/host/internal/store"
 )
 
 // Server answers the operations.
@@ -27,6 +30,8 @@ type Server struct {
 	Recorder *record.Recorder // nil if nothing is recorded
 	// ConsoleLink returns a link that signs a browser in to the console.
 	ConsoleLink func() (string, error)
+
+	reloading sync.Mutex
 }
 
 // Handler returns what is to be served on the admin socket.
@@ -62,6 +67,13 @@ func (s *Server) Handler() http.Handler {
 	})
 	ConsoleLink.handle(mux, func(context.Context, None) (string, error) { return s.ConsoleLink() })
 	FlushRecordings.handle(mux, s.flushRecordings)
+	GetStore.handle(mux, func(context.Context, None) (config.Store, error) { return s.Config.Store.Located(), nil })
+	SnapshotChanged.handle(mux, func(_ context.Context, key store.Key) (None, error) {
+		s.Sessions.SnapshotChanged(key)
+		return None{}, nil
+	})
+	mux.HandleFunc("PUT /files", s.upload)
+	mux.HandleFunc("GET /files", s.download)
 	return mux
 }
 
@@ -132,18 +144,27 @@ func (s *Server) add(ctx context.Context, in AddRequest) ([]plugin.Status, error
 	}), nil
 }
 
-// closeSession ends the session with that name. The owner is needed only if several have one.
+// findSession fills in the owner of a live or saved session, which is needed only if several have one of that name.
+// For a name that nobody has it is the local one.
+func (s *Server) findSession(id session.ID) (_ session.ID, found bool, err error) {
+	owners := slices.DeleteFunc(s.Sessions.Owners(id.Name), func(owner string) bool { return id.Owner != "" && id.Owner != owner })
+	switch len(owners) {
+	case 0:
+		id.Owner = cmp.Or(id.Owner, router.LocalOwner)
+		return id, false, nil
+	case 1:
+		id.Owner = owners[0]
+		return id, true, nil
+	}
+	return id, false, fmt.Errorf("several tokens have a session %q (%s); pick one with --owner", id.Name, strings.Join(owners, ", "))
+}
+
 func (s *Server) closeSession(ctx context.Context, id session.ID) (None, error) {
-	var owners []string
-	for _, live := range s.Sessions.All() {
-		if live.ID.Name == id.Name && (id.Owner == "" || id.Owner == live.ID.Owner) {
-			owners = append(owners, live.ID.Owner)
-		}
+	id, found, err := s.findSession(id)
+	if err != nil {
+		return None{}, err
 	}
-	if len(owners) > 1 {
-		return None{}, fmt.Errorf("several tokens have a session %q (%s); pick one with --owner", id.Name, strings.Join(owners, ", "))
-	}
-	if len(owners) == 0 || !s.Sessions.Evict(ctx, session.ID{Owner: owners[0], Name: id.Name}, "by the operator") {
+	if !found || !s.Sessions.Evict(ctx, id, "by the operator") {
 		return None{}, fmt.Errorf("there is no session %q; see `host admin session list`", id.Name)
 	}
 	return None{}, nil

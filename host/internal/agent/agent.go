@@ -33,7 +33,6 @@ type agent struct {
 	model    *model.Model
 	log      hclog.Logger
 	maxSteps int
-	desktops int // the pool's size
 
 	background background
 	parents    parents
@@ -41,7 +40,7 @@ type agent struct {
 
 // Register adds the tools for tasks in words. Without a model they are not listed, and say what is missing.
 func Register(r *router.Router, settings *config.Config, log hclog.Logger) {
-	a := &agent{router: r, log: log, desktops: settings.Desktop.Max}
+	a := &agent{router: r, log: log}
 	tools := a.tools()
 	if m := settings.Model; m != nil {
 		a.model, a.maxSteps = model.New(*m, nil), m.MaxSteps
@@ -161,7 +160,7 @@ func (a *agent) begin(ctx context.Context, j *job, concurrent, wait bool) (run f
 	}
 	w.Unattended = !wait
 	if concurrent {
-		if err := a.parents.add(j, w, a.desktops); err != nil {
+		if err := a.parents.add(j, w, a.router.PoolSize(j.caller)); err != nil {
 			w.End()
 			return nil, err
 		}

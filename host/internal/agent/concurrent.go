@@ -20,7 +20,7 @@ func (a *agent) runConcurrently(parent *router.Work, j *job) {
 		active--
 	}
 	for _, t := range j.tasks {
-		if active == a.desktops {
+		if active >= a.router.PoolSize(j.caller) {
 			awaitOne()
 		}
 		child := j.caller

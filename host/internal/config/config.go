@@ -17,7 +17,8 @@ type Config struct {
 	Server    Server
 	Sessions  Sessions
 	Execution Execution
-	Desktop   Desktop
+	Desktops  []Desktop // at least one; the first is the default
+	Store     Store
 	Plugins   []Plugin
 	Agents    []Agent // empty when the file has none: then one agent, "default", has every plugin
 	Model     *Model
@@ -62,6 +63,7 @@ type Size struct{ Width, Height int }
 
 // Desktop is the provider and its pool.
 type Desktop struct {
+	Name           string
 	Provider       string // xvfb, attach, command, qemu or kubernetes
 	Max, Warm      int
 	AcquireTimeout time.Duration
@@ -71,7 +73,10 @@ type Desktop struct {
 	Sandbox        bool
 	Network        string // outbound, none or host
 	Mounts         []Mount
-	TempSize       int64    // bytes of /tmp and HOME in a desktop
+	TempSize       int64      // bytes of /tmp and HOME in a desktop
+	Setup          [][]string // commands that are launched before a session gets the desktop
+	Snapshot       string     // NAME or TOKEN/NAME, to start from
+	Persist        bool
 	Command        []string // of the command provider
 	QEMU           QEMU
 	Kubernetes     Kubernetes

@@ -1,8 +1,11 @@
 package config
 
 import (
+	"errors"
+	"fmt"
 	"path"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -11,7 +14,7 @@ func providers() []string { return []string{"xvfb", "attach", "command", "qemu",
 // defaultDesktop also fills in what a provider has no setting for, with what is true of it.
 func defaultDesktop(provider string) Desktop {
 	d := Desktop{
-		Provider: provider, Max: 5, Warm: 1, AcquireTimeout: 30 * time.Second,
+		Name: DefaultName, Provider: provider, Max: 5, Warm: 1, AcquireTimeout: 30 * time.Second,
 		Screen: Size{1280, 800}, Sandbox: true, Network: "outbound", TempSize: 1 << 30,
 	}
 	switch provider {
@@ -25,6 +28,21 @@ func defaultDesktop(provider string) Desktop {
 	return d
 }
 
+func readDesktops(b *block) (desktops []Desktop) {
+	lines := map[string]int{}
+	b.each("desktop", []string{"PROVIDER"}, func(b *block) {
+		d := readDesktop(b)
+		if line, taken := lines[d.Name]; taken {
+			b.fail("the desktop on line %d is also called %q; give each a name of its own", line, d.Name)
+		} else if d.Provider == "attach" && slices.ContainsFunc(desktops, func(other Desktop) bool { return other.Provider == "attach" }) {
+			b.fail("there is one display to attach to, and an earlier block has it")
+		}
+		lines[d.Name] = b.at.Start.Line
+		desktops = append(desktops, d)
+	})
+	return desktops
+}
+
 func readDesktop(b *block) Desktop {
 	d := defaultDesktop(b.labels[0])
 	known := slices.Contains(providers(), d.Provider)
@@ -33,6 +51,9 @@ func readDesktop(b *block) Desktop {
 	} else {
 		b.fail("unknown provider; %s", advice(d.Provider, providers()))
 	}
+	if b.text("name", &d.Name) {
+		b.checkSegment(d.Name)
+	}
 	readPool(b, &d)
 	screenRead := b.size("screen", &d.Screen)
 	if b.size("view", &d.View) && d.Provider != "attach" && (screenRead || !b.has("screen")) &&
@@ -40,6 +61,7 @@ func readDesktop(b *block) Desktop {
 		b.failAt("view", "is larger than the screen, which is %dx%d; leave it out, or raise screen", d.Screen.Width, d.Screen.Height)
 	}
 	readIsolation(b, &d)
+	readState(b, &d)
 
 	b.command("command", &d.Command)
 
@@ -101,6 +123,41 @@ func readPool(b *block, d *Desktop) {
 	case d.Warm > d.Max && (maxRead || !b.has("max")):
 		b.failAt("warm", "is more than max, which is %d", d.Max)
 	}
+}
+
+// readState reads what a desktop starts with, and what is kept of it.
+func readState(b *block, d *Desktop) {
+	b.commands("setup", &d.Setup)
+	if b.text("snapshot", &d.Snapshot) {
+		if _, _, err := SplitSnapshotName(d.Snapshot); err != nil {
+			b.failAt("snapshot", "is not usable: %v", err)
+		} else if err := d.CanSave(); err != nil {
+			b.failAt("snapshot", "is not possible: %v", err)
+		}
+	}
+	if b.flag("persist", &d.Persist) && d.Persist {
+		if err := d.CanSave(); err != nil {
+			b.failAt("persist", "= true is not possible: %v", err)
+		} else if d.Reuse {
+			b.failAt("persist", "= true contradicts reuse, which leaves a session's files to the next one; remove one of them")
+		}
+	}
+}
+
+// SandboxHome is HOME in a desktop of the xvfb provider's sandbox.
+const SandboxHome = "/home/agent"
+
+// CanSave says why the block's desktops can neither be saved nor started from a snapshot, or returns nil.
+func (d Desktop) CanSave() error {
+	if d.Provider == "attach" {
+		return errors.New("an attached desktop has your own home directory, which is neither saved nor overwritten")
+	}
+	for _, m := range d.Mounts {
+		if strings.HasPrefix(SandboxHome+"/", m.Target+"/") {
+			return fmt.Errorf("the desktop's home directory is the mount at %s, which outlives it anyway", m.Target)
+		}
+	}
+	return nil
 }
 
 // readIsolation refuses whatever asks for isolation that the desktop would not have.

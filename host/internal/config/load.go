@@ -12,7 +12,8 @@ func Default() *Config {
 		Server:    Server{Listen: "127.0.0.1:8931", Auth: true},
 		Sessions:  Sessions{Max: 100, IdleTimeout: 10 * time.Minute, SweepInterval: time.Minute, ShutdownGrace: 30 * time.Second},
 		Execution: Execution{Workers: 10, Timeout: 6000 * time.Second},
-		Desktop:   defaultDesktop("xvfb"),
+		Desktops:  []Desktop{defaultDesktop("xvfb")},
+		Store:     Store{MaxSize: 10 << 30, Keep: 30 * 24 * time.Hour},
 	}
 }
 
@@ -34,7 +35,7 @@ func LoadPlugins(path string) ([]Plugin, error) {
 	}
 	plugins := readPlugins(b)
 	for _, child := range b.body.Blocks {
-		if slices.Contains([]string{"server", "sessions", "execution", "desktop", "agent", "model", "ufo", "record"}, child.Type) {
+		if slices.Contains([]string{"server", "sessions", "execution", "desktop", "store", "agent", "model", "ufo", "record"}, child.Type) {
 			b.problem(child.TypeRange, "only plugin blocks can be added; put the %s block in the host's configuration and run `host admin reload`", child.Type)
 			b.refused = append(b.refused, child.Type)
 		}
@@ -70,7 +71,10 @@ func readConfig(b *block) (*Config, error) {
 		b.duration("timeout", &c.Execution.Timeout)
 		b.delay("command_delay", &c.Execution.CommandDelay)
 	})
-	b.one("desktop", []string{"PROVIDER"}, func(b *block) { c.Desktop = readDesktop(b) })
+	if desktops := readDesktops(b); desktops != nil {
+		c.Desktops = desktops
+	}
+	b.one("store", nil, func(b *block) { readStore(b, &c.Store) })
 	b.one("model", []string{"API"}, func(b *block) { c.Model = readModel(b) })
 	b.one("ufo", nil, func(b *block) { c.UFO = readUFO(b) })
 	b.one("record", nil, func(b *block) { c.Record = readRecord(b) })

@@ -9,8 +9,8 @@ import (
 	"unicode"
 )
 
-// localOwner owns the sessions of callers without a token, so no token may bear its name.
-const localOwner = "local"
+// LocalOwner owns the sessions of callers without a token, so no token may bear its name.
+const LocalOwner = "local"
 
 func readServer(b *block, s *Server, agents []string) {
 	exposed := false
@@ -76,7 +76,7 @@ func readTokens(b *block, agents []string) (tokens []Token) {
 	owners := map[string]string{}
 	b.named("token", []string{"NAME"}, func(b *block, name string) {
 		b.checkSegment(name)
-		if name == localOwner {
+		if name == LocalOwner {
 			b.fail("this name is kept for stdio, `host call` and auth = false; choose another")
 		}
 		t := Token{Name: name}

@@ -282,6 +282,33 @@ func (b *block) command(name string, into *[]string) bool {
 	return true
 }
 
+// commands reads a list of commands for a desktop, where their programs are looked up.
+func (b *block) commands(name string, into *[][]string) bool {
+	const expected = `a list of commands, each a list itself, such as [["chromium", "https://example.com"]]`
+	value, ok := b.value(name, cty.List(cty.List(cty.String)), expected)
+	if !ok {
+		return false
+	}
+	var commands [][]string
+	for _, command := range value.AsValueSlice() {
+		var words []string
+		for _, word := range command.AsValueSlice() {
+			if word.IsNull() || hasNUL(word.AsString()) {
+				b.failAt(name, "has null or a NUL character")
+				return false
+			}
+			words = append(words, word.AsString())
+		}
+		if len(words) == 0 || words[0] == "" {
+			b.failAt(name, "must be %s", expected)
+			return false
+		}
+		commands = append(commands, words)
+	}
+	*into = commands
+	return true
+}
+
 // table reads names with their texts, each pair of which check accepts. An empty table is stored as nil.
 func (b *block) table(name string, into *map[string]string, check func(key, value string) error) bool {
 	value, ok := b.value(name, cty.Map(cty.String), `names with texts, such as { NAME = "text" }`)

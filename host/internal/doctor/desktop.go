@@ -11,6 +11,8 @@ import (
 	"github.com/deskhost/deskhost/host/internal/desktop"
 	"github.com/deskhost/deskhost/host/internal/desktop/xvfb"
 	"github.com/deskhost/deskhost/host/internal/process"
+	"github.com/deskhost/deskhost/host/internal/snapshot"
+	"github.com/deskhost/deskhost/host/internal/store"
 )
 
 const scriptTimeout = time.Minute
@@ -95,4 +97,23 @@ func script(ctx context.Context, d process.Place, text string, args ...string) (
 	var output process.Tail
 	_, _ = io.Copy(&output, p.Stdout())
 	return output.String(), p.Err()
+}
+
+// checkSetup launches the block's setup, as a session's desktop would.
+func checkSetup(ctx context.Context, r *report, block config.Desktop, d desktop.Desktop) {
+	if block.Snapshot == "" && len(block.Setup) > 0 { // it may need the snapshot's files
+		r.check("setup", "each command ran", snapshot.Preparation(nil, block)(ctx, d))
+	}
+}
+
+func checkSnapshot(r *report, block config.Desktop, settings config.Store) {
+	key, err := store.ParseKey(block.Snapshot)
+	if err != nil {
+		return
+	}
+	stored, err := store.New(settings.Located()).Open(key)
+	if err == nil {
+		stored.Close()
+	}
+	r.check("snapshot", block.Snapshot, err)
 }

@@ -8,6 +8,7 @@ import (
 	"io"
 	"net"
 	"net/url"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -17,20 +18,20 @@ import (
 )
 
 // Run prints a line for each check of cfg, and fails if any check did.
-// It starts one real desktop from provider, and closes it again. hostURL is where a
+// It starts one real desktop from each block's provider, and closes it again. hostURL is where a
 // running host serves, if one does: that it holds the listen address is no fault.
-func Run(ctx context.Context, cfg *config.Config, provider desktop.Provider, hostURL string, out io.Writer) error {
+func Run(ctx context.Context, cfg *config.Config, providers []desktop.Provider, hostURL string, out io.Writer) error {
 	r := &report{out: out}
-	var d desktop.Desktop
-	if checkPrograms(r, cfg.Desktop) {
-		if d = checkDesktop(ctx, r, cfg.Desktop, provider); d != nil {
-			defer d.Close()
+	for i, block := range cfg.Desktops {
+		plugins := cfg.Plugins
+		if i > 0 { // the others have been checked
+			plugins = slices.DeleteFunc(slices.Clone(plugins), func(p config.Plugin) bool { return p.Scope != config.ScopeDesktop })
 		}
-	} else {
-		r.line(skipped, "desktop", "it cannot start without those programs")
-	}
-	for _, p := range cfg.Plugins {
-		checkPlugin(ctx, r, p, d)
+		if len(cfg.Desktops) > 1 {
+			fmt.Fprintf(out, "Desktop %q:\n", block.Name)
+		}
+		checkBlock(ctx, r, block, providers[i], plugins)
+		checkSnapshot(r, block, cfg.Store)
 	}
 	checkListen(r, cfg.Server, hostURL)
 
@@ -42,6 +43,19 @@ func Run(ctx context.Context, cfg *config.Config, provider desktop.Provider, hos
 	}
 	_, err := fmt.Fprintln(out, "\nThis machine is ready.")
 	return err
+}
+
+func checkBlock(ctx context.Context, r *report, block config.Desktop, provider desktop.Provider, plugins []config.Plugin) {
+	var d desktop.Desktop
+	if !checkPrograms(r, block) {
+		r.line(skipped, "desktop", "it cannot start without those programs")
+	} else if d = checkDesktop(ctx, r, block, provider); d != nil {
+		defer d.Close()
+		checkSetup(ctx, r, block, d)
+	}
+	for _, p := range plugins {
+		checkPlugin(ctx, r, p, d)
+	}
 }
 
 func checkListen(r *report, server config.Server, hostURL string) {

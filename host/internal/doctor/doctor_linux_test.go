@@ -13,6 +13,7 @@ import (
 	"github.com/hashicorp/go-hclog"
 
 	"github.com/deskhost/deskhost/host/internal/config"
+	"github.com/deskhost/deskhost/host/internal/desktop"
 	"github.com/deskhost/deskhost/host/internal/desktop/desktoptest"
 	"github.com/deskhost/deskhost/host/internal/desktop/xvfb"
 	"github.com/deskhost/deskhost/host/internal/doctor"
@@ -34,7 +35,7 @@ func healthy() *config.Config {
 func examine(t *testing.T, cfg *config.Config, patterns ...string) (string, error) {
 	t.Helper()
 	var out strings.Builder
-	err := doctor.Run(t.Context(), cfg, xvfb.New(cfg.Desktop, hclog.NewNullLogger()), "", &out)
+	err := doctor.Run(t.Context(), cfg, []desktop.Provider{xvfb.New(cfg.Desktops[0], hclog.NewNullLogger())}, "", &out)
 	for _, pattern := range patterns {
 		if !regexp.MustCompile("(?m)^" + pattern).MatchString(out.String()) {
 			t.Errorf("no line matches %q in:\n%s", pattern, &out)
@@ -101,7 +102,7 @@ func TestAddressOfTheRunningHostIsNoFault(t *testing.T) {
 	cfg := healthy()
 	cfg.Server.Listen = host.Listener.Addr().String()
 	var out strings.Builder
-	if err := doctor.Run(t.Context(), cfg, xvfb.New(cfg.Desktop, hclog.NewNullLogger()), host.URL+"/mcp", &out); err != nil {
+	if err := doctor.Run(t.Context(), cfg, []desktop.Provider{xvfb.New(cfg.Desktops[0], hclog.NewNullLogger())}, host.URL+"/mcp", &out); err != nil {
 		t.Errorf("%v:\n%s", err, &out)
 	}
 }
@@ -114,7 +115,7 @@ func TestMissingProgramsNameTheirPackages(t *testing.T) {
 
 func TestDesktopThatCannotStartFails(t *testing.T) {
 	cfg := healthy()
-	cfg.Desktop.Mounts = []config.Mount{{Source: "/no/such/place", Target: "/mnt/work"}}
+	cfg.Desktops[0].Mounts = []config.Mount{{Source: "/no/such/place", Target: "/mnt/work"}}
 	_, err := examine(t, cfg, "FAIL +desktop: .*/no/such/place")
 	desktoptest.WantError(t, err, "1 of")
 }

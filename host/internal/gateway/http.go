@@ -64,7 +64,7 @@ func (g *Gateway) identify(w http.ResponseWriter, r *http.Request) (router.Calle
 		http.Error(w, "the URL's query is malformed: "+err.Error(), http.StatusBadRequest)
 		return caller, false
 	}
-	caller.Session = query.Get("session")
+	caller.Session, caller.Desktop = query.Get("session"), query.Get("desktop")
 	if err := g.router.Check(caller); err != nil {
 		status := http.StatusNotFound
 		if errors.Is(err, router.ErrForbiddenAgent) {

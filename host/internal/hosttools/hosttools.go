@@ -25,6 +25,7 @@ func Register(r *router.Router, sessions *session.Manager) {
 	t := tools{router: r, sessions: sessions}
 	r.Register(t.listTools(), runCommands())
 	r.Register(t.sessionTools()...)
+	r.Register(desktopTools()...)
 	r.Register(screenshot())
 }
 

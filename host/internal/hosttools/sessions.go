@@ -54,7 +54,7 @@ type registerArgs struct {
 }
 
 func (t tools) registerTask(ctx context.Context, call router.HostCall, in registerArgs) (*tool.Result, error) {
-	s, _, release, err := t.sessions.Hold(ctx, call.Caller.SessionID())
+	s, _, release, err := t.sessions.Hold(ctx, call.Caller.SessionID(), call.Caller.Use())
 	if err != nil {
 		return nil, err
 	}
@@ -67,7 +67,7 @@ func (t tools) registerTask(ctx context.Context, call router.HostCall, in regist
 }
 
 func (t tools) unregisterTask(ctx context.Context, call router.HostCall, in taskArgs) (*tool.Result, error) {
-	s, _, release, err := t.sessions.Hold(ctx, call.Caller.SessionID())
+	s, _, release, err := t.sessions.Hold(ctx, call.Caller.SessionID(), call.Caller.Use())
 	if err != nil {
 		return nil, err
 	}
@@ -93,19 +93,27 @@ func (t tools) sessionStats(_ context.Context, call router.HostCall, _ noArgumen
 		info := s.Info()
 		sessions[info.ID] = map[string]any{
 			"created_at": info.CreatedAt, "last_activity": info.LastActivity, "active_tasks": info.ActiveTasks,
-			"is_shutting_down": stopping, "has_desktop": info.HasDesktop,
+			"is_shutting_down": stopping, "has_desktop": info.HasDesktop, "desktop": info.Desktop,
+		}
+	}
+	desktops := map[string]any{}
+	for _, block := range t.sessions.Pools().Blocks() {
+		if p, err := t.sessions.Pools().Get(block.Name); err == nil {
+			desktops[block.Name] = p.Stats()
 		}
 	}
 	return tool.JSON(map[string]any{
 		"total_sessions": len(sessions), "max_concurrent": t.sessions.Max(), "sessions": sessions, "pool": t.sessions.Pool(),
+		"desktops": desktops, "saved_sessions": t.sessions.Saved(call.Caller.Owner),
 	}), nil
 }
 
 func (t tools) cleanup(ctx context.Context, call router.HostCall, _ noArguments) (*tool.Result, error) {
-	if reason := t.sessions.Lost(call.Caller.SessionID()); reason != nil {
-		return nil, reason
-	}
+	lost := t.sessions.Lost(call.Caller.SessionID())
 	if !t.router.Cleanup(ctx, call.Caller, "by cleanup_session") {
+		if lost != nil {
+			return nil, lost
+		}
 		return nil, fmt.Errorf("you have no session %q, so nothing was ended; get_session_stats lists yours", call.Caller.Session)
 	}
 	return tool.JSON(map[string]any{"session_id": call.Caller.Session, "ended": true}), nil

@@ -6,11 +6,12 @@ import (
 	"encoding/json"
 	"errors"
 
+	"github.com/deskhost/deskhost/host/internal/config"
 	"github.com/deskhost/deskhost/host/internal/tool"
 )
 
 // LocalOwner owns the sessions of stdio, of `host call`, and of a host without tokens.
-const LocalOwner = "local"
+const LocalOwner = config.LocalOwner
 
 // Why a caller has no toolset.
 var (
@@ -34,6 +35,8 @@ type Caller struct {
 	Session string
 	// Implicit says that Session was made up for a transport session, and ends with it.
 	Implicit bool
+	// Desktop is the block that the session's desktop comes from, unless the session chooses one.
+	Desktop string
 }
 
 // Request is one call of a tool.

@@ -98,6 +98,11 @@ func (r *Router) run(ctx context.Context, c *call) (*tool.Result, error) {
 		}
 		result = tool.Failure(err)
 	}
+	if c.purpose == forCaller && parentOf(authorized) == 0 {
+		if note := r.sessions.TakeNote(c.caller.SessionID()); note != "" {
+			result.Content = append(result.Content, tool.Content{Text: note})
+		}
+	}
 	finish(result, err)
 	return result, err
 }

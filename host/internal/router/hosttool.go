@@ -58,6 +58,9 @@ func (h HostCall) Touch(ctx context.Context, c Caller) error {
 	return err
 }
 
+// Waiting reports, as progress, what the call is waiting for.
+func (h HostCall) Waiting(status string) { h.call.progress.waiting(status) }
+
 // FailedInPart gives the call the outcome of an error, though its result is none.
 func (h HostCall) FailedInPart() { h.call.failedPart = true }
 

@@ -117,7 +117,7 @@ func TestCallsThatShareAPlaceInTheQueueKeepTheirOwnTimeouts(t *testing.T) {
 
 func TestInstanceThatHangsDoesNotHoldAReleasedDesktop(t *testing.T) {
 	for reuse, want := range map[bool]time.Duration{false: time.Second, true: 10 * time.Second} {
-		inWorld(t, func(c *config.Config) { c.Desktop.Max, c.Desktop.Reuse = 1, reuse }, func(t *testing.T, w *world) {
+		inWorld(t, func(c *config.Config) { c.Desktops[0].Max, c.Desktops[0].Reuse = 1, reuse }, func(t *testing.T, w *world) {
 			w.ok("a", "work", nil)
 			w.set(func() { w.killTime = 10 * time.Second })
 			cleanup := w.start(t.Context(), "a", "cleanup_session", nil)
@@ -139,14 +139,14 @@ func TestUnattendedWorkLeavesTheOwnerToBeTold(t *testing.T) {
 }
 
 func TestSlowStartIsNotMistakenForAFullPool(t *testing.T) {
-	inWorld(t, func(c *config.Config) { c.Desktop.Warm = 0 }, func(t *testing.T, w *world) {
+	inWorld(t, func(c *config.Config) { c.Desktops[0].Warm = 0 }, func(t *testing.T, w *world) {
 		w.set(func() { w.startTime = 2 * time.Minute })
 		w.ok("a", "work", nil)
 	})
 }
 
 func TestStartThatIsHeldUpGivesItsReasonAndGoesOn(t *testing.T) {
-	inWorld(t, func(c *config.Config) { c.Desktop.Warm = 0 }, func(t *testing.T, w *world) {
+	inWorld(t, func(c *config.Config) { c.Desktops[0].Warm = 0 }, func(t *testing.T, w *world) {
 		w.set(func() { w.startTime = 10 * time.Second })
 		quick := w.start(t.Context(), "quick", "work", nil)
 		w.set(func() { w.startTime, w.status = 2*time.Minute, "the pod is pending" })
@@ -158,7 +158,7 @@ func TestStartThatIsHeldUpGivesItsReasonAndGoesOn(t *testing.T) {
 }
 
 func TestFailedStartGivesItsReasonAtOnce(t *testing.T) {
-	inWorld(t, func(c *config.Config) { c.Desktop.Warm = 0 }, func(t *testing.T, w *world) {
+	inWorld(t, func(c *config.Config) { c.Desktops[0].Warm = 0 }, func(t *testing.T, w *world) {
 		w.ok("a", "work", nil)
 		w.set(func() { w.openErr = errors.New("bubblewrap cannot run") })
 		w.takes(0, time.Second, func() { w.fails("b", "work", nil, "bubblewrap cannot run") })
@@ -169,7 +169,7 @@ func TestFailedStartGivesItsReasonAtOnce(t *testing.T) {
 
 func TestReleasedDesktopIsHandedOnOnlyWithReuse(t *testing.T) {
 	for _, reuse := range []bool{false, true} {
-		inWorld(t, func(c *config.Config) { c.Desktop.Reuse = reuse }, func(t *testing.T, w *world) {
+		inWorld(t, func(c *config.Config) { c.Desktops[0].Reuse = reuse }, func(t *testing.T, w *world) {
 			first := w.ok("a", "work", nil)
 			time.Sleep(time.Second)
 			w.ok("a", "cleanup_session", nil)

@@ -20,8 +20,8 @@ func TestRandomInterleavingsKeepTheInvariants(t *testing.T) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			random := rand.New(rand.NewPCG(seed, 0))
 			inWorld(t, func(c *config.Config) {
-				c.Desktop.Max, c.Desktop.Warm, c.Desktop.Reuse = 1+random.IntN(3), random.IntN(2), random.IntN(3) == 0
-				c.Desktop.AcquireTimeout, c.Execution.Timeout, c.Execution.Workers = 2*time.Second, 8*time.Second, 2
+				c.Desktops[0].Max, c.Desktops[0].Warm, c.Desktops[0].Reuse = 1+random.IntN(3), random.IntN(2), random.IntN(3) == 0
+				c.Desktops[0].AcquireTimeout, c.Execution.Timeout, c.Execution.Workers = 2*time.Second, 8*time.Second, 2
 				c.Sessions.IdleTimeout, c.Sessions.SweepInterval, c.Sessions.ShutdownGrace = time.Second, 100*time.Millisecond, time.Second
 				c.Plugins[1].Reset = random.IntN(2) == 0
 			}, func(_ *testing.T, w *world) { interleave(w, random) })

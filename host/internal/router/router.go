@@ -104,10 +104,22 @@ func (r *Router) noteFallback(c Caller) {
 	}
 }
 
-// Check says whether the caller has a toolset.
+// Check says whether the caller has a toolset, and whether its desktop is known.
 func (r *Router) Check(c Caller) error {
-	_, err := r.key(c)
+	if _, err := r.key(c); err != nil || c.Desktop == "" {
+		return err
+	}
+	_, err := r.sessions.Pools().Get(c.Desktop)
 	return err
+}
+
+// PoolSize returns how many desktops the caller's sessions can have at once.
+func (r *Router) PoolSize(c Caller) int {
+	p, err := r.sessions.Pools().Get(c.Desktop)
+	if err != nil {
+		return 1 // the call that wants one will say what is wrong
+	}
+	return p.Block().Max
 }
 
 // Listing returns the MCP tool objects that the caller sees.
@@ -147,6 +159,11 @@ func (r *Router) Release(c Caller) {
 // SessionID names the caller's session.
 func (c Caller) SessionID() session.ID {
 	return session.ID{Owner: c.Owner, Name: cmp.Or(c.Session, config.DefaultName)}
+}
+
+// Use describes the caller's session to its manager.
+func (c Caller) Use() session.Use {
+	return session.Use{Named: !c.Implicit && c.SessionID().Name != config.DefaultName, Desktop: c.Desktop}
 }
 
 // Stopping is closed when shutdown begins. Long work should then wind up.

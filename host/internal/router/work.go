@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/deskhost/deskhost/host/internal/desktop"
 	"github.com/deskhost/deskhost/host/internal/plugin"
 	"github.com/deskhost/deskhost/host/internal/session"
 	"github.com/deskhost/deskhost/host/internal/tool"
@@ -54,7 +55,7 @@ func (r *Router) Begin(ctx context.Context, c Caller) (*Work, error) {
 
 // begin is Begin for work that has been admitted.
 func (r *Router) begin(ctx context.Context, c Caller, key toolset.Key) (*Work, error) {
-	s, ctx, release, err := r.sessions.Hold(ctx, c.SessionID())
+	s, ctx, release, err := r.sessions.Hold(ctx, c.SessionID(), c.Use())
 	if err != nil {
 		return nil, err
 	}
@@ -100,11 +101,29 @@ func (w *Work) Call(ctx context.Context, req Request) *tool.Result {
 
 // TakeDesktop waits until the session has a desktop.
 func (w *Work) TakeDesktop(ctx context.Context, report func(string)) error {
-	if _, err := w.session.Desktop(ctx, w.Patient, report); err != nil {
-		return w.blame(err)
-	}
-	return nil
+	_, err := w.desktop(ctx, report)
+	return err
 }
+
+func (w *Work) desktop(ctx context.Context, report func(string)) (desktop.Desktop, error) {
+	d, err := w.session.Desktop(ctx, w.Patient, report)
+	if err != nil {
+		return nil, w.blame(err)
+	}
+	return d, nil
+}
+
+// Drive admits the host's own work to the session's desktop, as it would a call: after any person who has taken that over.
+func (w *Work) Drive(ctx context.Context, report func(string)) (_ context.Context, d desktop.Desktop, leave func(), err error) {
+	if d, err = w.desktop(ctx, report); err != nil {
+		return nil, nil, nil, err
+	}
+	ctx, leave, err = w.session.Drive(ctx, w.router.execution.Timeout, report)
+	return ctx, d, leave, err
+}
+
+// Session returns the session that the work holds.
+func (w *Work) Session() *session.Session { return w.session }
 
 // blame gives the end of the session as the reason for a failure, if that is what happened.
 func (w *Work) blame(err error) error {

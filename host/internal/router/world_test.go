@@ -23,6 +23,7 @@ import (
 	"github.com/deskhost/deskhost/host/internal/process"
 	"github.com/deskhost/deskhost/host/internal/router"
 	"github.com/deskhost/deskhost/host/internal/session"
+	"github.com/deskhost/deskhost/host/internal/store"
 	"github.com/deskhost/deskhost/host/internal/tool"
 	"github.com/deskhost/deskhost/internal/fakeclock"
 )
@@ -62,9 +63,9 @@ func inWorld(t *testing.T, adjust func(*config.Config), test func(*testing.T, *w
 			adjust(w.config)
 		}
 		log := hclog.New(&hclog.LoggerOptions{Output: &w.logged, Level: hclog.Warn})
-		desktops := pool.New(w, w.config.Desktop, log)
+		desktops, _ := pool.NewSet(w.config.Desktops, func(config.Desktop) (pool.Source, error) { return pool.Source{Provider: w}, nil }, log)
 		w.catalog = catalog.Load(t.Context(), w.config.Plugins, w.config.Agents, plugin.Runtime{Log: log, Spare: desktops.Borrow, Dial: w.dial})
-		w.sessions = session.NewManager(w.config.Sessions, w.config.Execution.Workers, desktops, log)
+		w.sessions = session.NewManager(w.config.Sessions, w.config.Execution.Workers, desktops, store.New(config.Store{}), log)
 		w.Router = router.New(w.catalog, w.sessions, w.config.Execution, log)
 		hosttools.Register(w.Router, w.sessions)
 		w.close = sync.OnceFunc(func() {
@@ -110,8 +111,8 @@ type fakeDesktop struct {
 
 func (w *world) Open(ctx context.Context, report func(string)) (desktop.Desktop, error) {
 	w.mu.Lock()
-	if w.open++; w.open > w.config.Desktop.Max {
-		w.t.Errorf("%d desktops exist, and max is %d", w.open, w.config.Desktop.Max)
+	if w.open++; w.open > w.config.Desktops[0].Max {
+		w.t.Errorf("%d desktops exist, and max is %d", w.open, w.config.Desktops[0].Max)
 	}
 	err, startTime, status := w.openErr, w.startTime, w.status
 	w.mu.Unlock()
@@ -272,7 +273,7 @@ func (w *world) claim(c *fakeConn, session string) {
 	if c.life.Err() != nil || d.user == session {
 		return
 	}
-	if d.user != "" && !w.config.Desktop.Reuse {
+	if d.user != "" && !w.config.Desktops[0].Reuse {
 		w.t.Errorf("desktop %d served session %s and then %s", d.id, d.user, session)
 	}
 	for _, other := range w.conns {
@@ -352,7 +353,7 @@ func (w *world) running(pid int) (running bool) {
 
 // fill gives every desktop of the pool to a session s0, s1 and so on.
 func (w *world) fill() {
-	for i := range w.config.Desktop.Max {
+	for i := range w.config.Desktops[0].Max {
 		w.ok(fmt.Sprint("s", i), "work", nil)
 	}
 }

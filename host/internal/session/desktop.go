@@ -65,6 +65,15 @@ func (s *Session) CurrentDesktop() desktop.Desktop {
 // share one place in the queue, which is given up with the last of them. Each has its own time-out,
 // and a patient one has none. report is told what the call is waiting for.
 func (s *Session) Desktop(ctx context.Context, patient bool, report func(string)) (desktop.Desktop, error) {
+	d, err := s.awaitDesktop(ctx, patient, report)
+	if err == nil && s.named {
+		// Before any call runs there, so that none is acknowledged and then lost without a word.
+		s.recorded.Do(func() { s.manager.record(s.ID) })
+	}
+	return d, err
+}
+
+func (s *Session) awaitDesktop(ctx context.Context, patient bool, report func(string)) (desktop.Desktop, error) {
 	lease, d, err := s.await()
 	if lease == nil {
 		return d, err
@@ -103,7 +112,12 @@ func (s *Session) await() (*pool.Lease, desktop.Desktop, error) {
 	case d != nil:
 		return nil, d, nil
 	case s.lease == nil:
-		s.lease, s.awaiting = m.pool.Request(func(err error) {
+		p, prepare, err := s.plan()
+		if err != nil {
+			return nil, nil, err
+		}
+		s.pool = p
+		s.lease, s.awaiting = p.Request(prepare, func(err error) {
 			m.mu.Lock()
 			defer m.mu.Unlock()
 			s.lose(err)
@@ -138,7 +152,7 @@ func (s *Session) stopAwaiting(lease *pool.Lease) {
 // lose ends the session because its desktop died. The caller holds the lock.
 func (s *Session) lose(err error) {
 	if s.reason == nil {
-		s.manager.end(s, worded{lostError(s.ID, fmt.Sprintf("its desktop died (%v)", err)).Error(), ErrDesktopDied}, true)
+		s.manager.end(s, worded{s.lostError(fmt.Sprintf("its desktop died (%v)", err)).Error(), ErrDesktopDied}, true)
 	}
 }
 

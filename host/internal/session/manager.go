@@ -18,6 +18,7 @@ import (
 
 	"github.com/deskhost/deskhost/host/internal/config"
 	"github.com/deskhost/deskhost/host/internal/desktop/pool"
+	"github.com/deskhost/deskhost/host/internal/store"
 	"github.com/deskhost/deskhost/host/internal/toolset"
 )
 
@@ -40,23 +41,34 @@ func CheckName(what, name string) error {
 
 // Manager owns the sessions.
 type Manager struct {
-	config  config.Sessions
-	workers int
-	pool    *pool.Pool
-	log     hclog.Logger
-	quit    chan struct{}
-	endings sync.WaitGroup // and the sweeper
+	config    config.Sessions
+	workers   int
+	pools     *pool.Set
+	store     *store.Store
+	log       hclog.Logger
+	quit      chan struct{}
+	endings   sync.WaitGroup // and the sweeper, and its saves
+	saveSlots chan struct{}
+	recording sync.Mutex // orders the writes of records; taken before mu
 
 	mu       sync.Mutex // guards the rest, and the sessions' fields; taken before the pool's lock
 	sessions map[ID]*Session
 	notices  notices
+	saved    map[ID]savedSession
+	saving   map[ID]chan struct{} // closed when the save is over
 	closed   bool
 	onEnd    []func(s *Session, reason error, lost bool)
 }
 
 // NewManager starts a manager and its sweeper. workers is the number of calls at once in a toolset.
-func NewManager(settings config.Sessions, workers int, desktops *pool.Pool, log hclog.Logger) *Manager {
-	m := &Manager{config: settings, workers: workers, pool: desktops, log: log, quit: make(chan struct{}), sessions: map[ID]*Session{}}
+func NewManager(settings config.Sessions, workers int, desktops *pool.Set, stored *store.Store, log hclog.Logger) *Manager {
+	m := &Manager{
+		config: settings, workers: workers, pools: desktops, store: stored, log: log,
+		quit: make(chan struct{}), saveSlots: make(chan struct{}, savesAtOnce),
+		sessions: map[ID]*Session{}, saved: map[ID]savedSession{}, saving: map[ID]chan struct{}{},
+	}
+	m.recall()
+	m.expire()
 	m.endings.Go(func() {
 		ticker := time.NewTicker(settings.SweepInterval)
 		defer ticker.Stop()
@@ -64,6 +76,7 @@ func NewManager(settings config.Sessions, workers int, desktops *pool.Pool, log 
 			select {
 			case <-ticker.C:
 				m.sweep()
+				m.expire()
 			case <-m.quit:
 				return
 			}
@@ -72,35 +85,74 @@ func NewManager(settings config.Sessions, workers int, desktops *pool.Pool, log 
 	return m
 }
 
+// Use is what a way in knows of a session beside its id.
+type Use struct {
+	// Named says that its owner chose its name, and so may come back to it after a restart.
+	Named bool
+	// Desktop is the block that it gets a desktop from, unless it chooses one; "" for the default.
+	Desktop string
+}
+
 // Hold returns the session, made if need be, and keeps it from idle cleanup until release is called.
 // Lookup and hold share one lock, so the sweeper cannot come between them. The context
 // ends, with the reason as its cause, when the session does.
-func (m *Manager) Hold(ctx context.Context, id ID) (_ *Session, _ context.Context, release func(), err error) {
+func (m *Manager) Hold(ctx context.Context, id ID, use Use) (_ *Session, _ context.Context, release func(), err error) {
 	if err := CheckName("session_id", id.Name); err != nil {
 		return nil, nil, nil, err
 	}
 	m.mu.Lock()
-	defer m.mu.Unlock()
+	m.awaitSave(ctx, id)
+	s, lost, err := m.find(ctx, id, use)
+	if err == nil {
+		ctx, release, err = s.hold(ctx)
+	}
+	m.mu.Unlock()
+	if lost.named {
+		m.record(id)
+	}
+	return s, ctx, release, err
+}
+
+// awaitSave waits while the session is being saved. The caller holds the lock, which is free meanwhile.
+func (m *Manager) awaitSave(ctx context.Context, id ID) {
+	for m.saving[id] != nil && ctx.Err() == nil && !m.closed {
+		if s := m.sessions[id]; s != nil {
+			s.lastActivity = time.Now() // so it keeps its desktop
+		}
+		over := m.saving[id]
+		m.mu.Unlock()
+		select {
+		case <-over:
+		case <-ctx.Done():
+		}
+		m.mu.Lock()
+	}
+}
+
+// find returns the session, made if need be, or the notice that stands in its place. The caller holds the lock.
+func (m *Manager) find(ctx context.Context, id ID, use Use) (s *Session, lost notice, err error) {
 	if m.closed {
-		return nil, nil, nil, ErrShuttingDown
+		return nil, lost, ErrShuttingDown
 	}
 	// Work that ended with its session must not make it anew, nor take a notice that nobody would read.
 	if ctx.Err() != nil {
-		return nil, nil, nil, context.Cause(ctx)
+		return nil, lost, context.Cause(ctx)
 	}
-	s := m.sessions[id]
-	if s == nil {
-		if reason := m.notices.take(id); reason != nil {
-			return nil, nil, nil, reason
+	if s = m.sessions[id]; s == nil {
+		if lost = m.notices.take(id); lost.reason != nil {
+			return nil, lost, lost.reason
 		}
 		if len(m.sessions) >= m.config.Max {
-			return nil, nil, nil, fmt.Errorf("there are %d sessions, which is the limit; end one with cleanup_session, or raise sessions.max", m.config.Max)
+			return nil, lost, fmt.Errorf("there are %d sessions, which is the limit; end one with cleanup_session, or raise sessions.max", m.config.Max)
 		}
-		s = &Session{ID: id, Toolsets: toolset.NewCache(m.workers), manager: m, created: time.Now(), tasks: map[string]time.Time{}, ended: make(chan struct{})}
+		s = &Session{
+			ID: id, Toolsets: toolset.NewCache(m.workers), manager: m, named: use.Named,
+			created: time.Now(), tasks: map[string]time.Time{}, ended: make(chan struct{}),
+		}
 		m.sessions[id] = s
 	}
-	ctx, release, err = s.hold(ctx)
-	return s, ctx, release, err
+	s.defaultDesktop = cmp.Or(use.Desktop, s.defaultDesktop)
+	return s, lost, nil
 }
 
 // Find returns a live session without making or touching it, or nil.
@@ -130,119 +182,8 @@ func (m *Manager) OnEnd(observer func(s *Session, reason error, lost bool)) {
 // Max returns the limit on sessions.
 func (m *Manager) Max() int { return m.config.Max }
 
-// Pool returns the counts of the desktop pool.
-func (m *Manager) Pool() pool.Stats { return m.pool.Stats() }
+// Pool returns the counts of all desktop pools together.
+func (m *Manager) Pool() pool.Stats { return m.pools.Stats() }
 
-// Cleanup ends a session at its owner's wish, cancelling what runs, and reports whether there was one.
-func (m *Manager) Cleanup(ctx context.Context, id ID, how string) bool {
-	return m.finish(ctx, id, fmt.Errorf("session %q was ended %s; a call that was running may have been done in part", id.Name, how), false)
-}
-
-// Evict ends a session over its owner's head, so the next call on it is told why.
-func (m *Manager) Evict(ctx context.Context, id ID, how string) bool {
-	return m.finish(ctx, id, lostError(id, "it was ended "+how), true)
-}
-
-const (
-	// teardownWait bounds how long the one who ends a session waits for its desktop to be gone.
-	teardownWait = 2 * time.Second
-	// exitWait is how long a session's instances have to exit before their desktop is destroyed.
-	exitWait = time.Second
-)
-
-func (m *Manager) finish(ctx context.Context, id ID, reason error, notify bool) bool {
-	m.mu.Lock()
-	s := m.sessions[id]
-	if s == nil {
-		if !notify {
-			_ = m.notices.take(id)
-		}
-		m.mu.Unlock()
-		return false
-	}
-	done := m.end(s, reason, notify)
-	m.mu.Unlock()
-	select {
-	case <-done:
-	case <-ctx.Done():
-	case <-time.After(teardownWait):
-	}
-	return true
-}
-
-func lostError(id ID, why string) error {
-	return fmt.Errorf("session %q is gone, with its windows and files: %s. The next call starts afresh, on a new desktop", id.Name, why)
-}
-
-// end takes a live session out and tears it down in the background. With notify, an owner who
-// had a desktop is told at the next call rather than handed a blank one. The caller holds the lock.
-func (m *Manager) end(s *Session, reason error, notify bool) (done <-chan struct{}) {
-	delete(m.sessions, s.ID)
-	s.reason = reason
-	for _, observer := range m.onEnd {
-		observer(s, reason, notify)
-	}
-	close(s.ended)
-	s.holds.Cancel(reason)
-	lease, hadDesktop := s.lease, s.desktop() != nil
-	if notify && hadDesktop {
-		m.notices.put(s.ID, reason)
-	}
-	if lease != nil && !hadDesktop {
-		lease.Release() // leave the queue now
-	}
-	finished := make(chan struct{})
-	m.endings.Go(func() {
-		defer close(finished)
-		m.log.Info("session ended", "session", s.ID.Name, "owner", s.ID.Owner, "reason", reason)
-		s.tearDown(lease)
-	})
-	return finished
-}
-
-// tearDown ends the instances and then gives up the lease, which may be nil. A desktop that is
-// handed on must not carry them along; any other does not wait long for one that hangs.
-func (s *Session) tearDown(lease *pool.Lease) {
-	closed := make(chan struct{})
-	go func() {
-		defer close(closed)
-		s.Toolsets.Close()
-	}()
-	if lease != nil {
-		var overdue <-chan time.Time
-		if !lease.HandsOn() {
-			overdue = time.After(exitWait)
-		}
-		select {
-		case <-closed:
-		case <-overdue:
-		}
-		<-lease.Release()
-	}
-	<-closed
-}
-
-func (m *Manager) sweep() {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	for _, s := range m.sessions {
-		if s.activeTasks() == 0 && time.Since(s.lastActivity) >= m.config.IdleTimeout {
-			why := fmt.Sprintf("it was idle for %s and was swept (register_task keeps a session between calls)", m.config.IdleTimeout)
-			m.end(s, lostError(s.ID, why), true)
-		}
-	}
-}
-
-// Close ends every session, and returns when their instances and desktops are released.
-func (m *Manager) Close() {
-	m.mu.Lock()
-	if !m.closed {
-		m.closed = true
-		close(m.quit)
-	}
-	for _, s := range m.sessions {
-		m.end(s, ErrShuttingDown, false)
-	}
-	m.mu.Unlock()
-	m.endings.Wait()
-}
+// Pools returns the desktop pools.
+func (m *Manager) Pools() *pool.Set { return m.pools }

@@ -11,28 +11,35 @@ type notices []notice
 type notice struct {
 	id     ID
 	reason error
+	named  bool // so it is in the store too
 }
 
-func (n *notices) put(id ID, reason error) {
-	*n = append((*n)[max(0, len(*n)+1-maxNotices):], notice{id, reason})
+func (n *notices) put(entry notice) {
+	*n = append((*n)[max(0, len(*n)+1-maxNotices):], entry)
 }
 
-// take returns the reason once, or nil.
-func (n *notices) take(id ID) error {
-	i := slices.IndexFunc(*n, func(entry notice) bool { return entry.id == id })
-	if i < 0 {
-		return nil
+func (n notices) index(id ID) int {
+	return slices.IndexFunc(n, func(entry notice) bool { return entry.id == id })
+}
+
+// take returns a session's notice once, or one without a reason.
+func (n *notices) take(id ID) (entry notice) {
+	if i := n.index(id); i >= 0 {
+		entry = (*n)[i]
+		*n = slices.Delete(*n, i, i+1)
 	}
-	reason := (*n)[i].reason
-	*n = slices.Delete(*n, i, i+1)
-	return reason
+	return entry
 }
 
 // Lost returns, once, why a session ended without its owner's knowledge, or nil.
 func (m *Manager) Lost(id ID) error {
 	m.mu.Lock()
-	defer m.mu.Unlock()
-	return m.notices.take(id)
+	entry := m.notices.take(id)
+	m.mu.Unlock()
+	if entry.named {
+		m.record(id)
+	}
+	return entry.reason
 }
 
 // Told records that a call has carried the reason for the session's end to its owner,
@@ -40,6 +47,9 @@ func (m *Manager) Lost(id ID) error {
 func (s *Session) Told() {
 	m := s.manager
 	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.notices = slices.DeleteFunc(m.notices, func(entry notice) bool { return entry == notice{s.ID, s.reason} })
+	m.notices = slices.DeleteFunc(m.notices, func(entry notice) bool { return entry == notice{s.ID, s.reason, s.named} })
+	m.mu.Unlock()
+	if s.named {
+		m.record(s.ID)
+	}
 }

@@ -4,10 +4,12 @@ import (
 	"context"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/deskhost/deskhost/host/internal/desktop/pool"
 	"github.com/deskhost/deskhost/host/internal/drain"
+	"github.com/deskhost/deskhost/host/internal/store"
 	"github.com/deskhost/deskhost/host/internal/toolset"
 )
 
@@ -19,19 +21,30 @@ type Session struct {
 	ID       ID
 	Toolsets *toolset.Cache
 
-	manager *Manager
-	created time.Time
-	holds   drain.Gate
-	ended   chan struct{}
-	control control
+	manager        *Manager
+	created        time.Time
+	named          bool
+	holds          drain.Gate
+	saves          drain.Gate // by the sweeper or at shutdown, which are no activity
+	ended          chan struct{}
+	control        control
+	recorded       sync.Once // that it has a desktop
+	savingSnapshot atomic.Bool
 
 	// Guarded by the manager's lock.
 	reason       error // why it ended
 	lastActivity time.Time
 	tasks        map[string]time.Time // registered, with their expiry
-	lease        *pool.Lease
-	awaiting     int   // calls that wait for the lease
-	startError   error // why the last lease was refused
+	note         string               // for the next result
+	failedSaves  int                  // in a row
+
+	defaultDesktop string
+	choice         Choice
+	from           store.Key  // the chosen snapshot
+	pool           *pool.Pool // of the lease
+	lease          *pool.Lease
+	awaiting       int   // calls that wait for the lease
+	startError     error // why the last lease was refused
 }
 
 // hold counts as an active task until release. The caller holds the lock.
@@ -111,6 +124,7 @@ type Info struct {
 	LastActivity float64  `json:"last_activity"`
 	ActiveTasks  int      `json:"active_tasks"`
 	HasDesktop   bool     `json:"has_desktop"`
+	Desktop      string   `json:"desktop,omitempty"` // the name of its block
 	TakenOver    bool     `json:"taken_over"`
 	Toolsets     []string `json:"toolsets"`
 }
@@ -121,6 +135,9 @@ func (s *Session) Info() Info {
 	s.manager.mu.Lock()
 	defer s.manager.mu.Unlock()
 	info.ActiveTasks, info.LastActivity, info.HasDesktop = s.activeTasks(), seconds(s.lastActivity), s.desktop() != nil
+	if info.HasDesktop {
+		info.Desktop = s.pool.Block().Name
+	}
 	return info
 }
 

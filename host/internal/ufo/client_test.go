@@ -25,6 +25,7 @@ import (
 	"github.com/deskhost/deskhost/host/internal/plugin"
 	"github.com/deskhost/deskhost/host/internal/router"
 	"github.com/deskhost/deskhost/host/internal/session"
+	"github.com/deskhost/deskhost/host/internal/store"
 	"github.com/deskhost/deskhost/internal/poll"
 )
 
@@ -52,15 +53,15 @@ func (d *device) waitForLog(t *testing.T, text string) {
 func startDevice(t *testing.T, address, token string, adjust func(*timing)) *device {
 	t.Helper()
 	d, cfg, times := new(device), config.Default(), defaultTiming
-	cfg.Desktop.Warm, times.firstRetry = 0, 10*time.Millisecond
+	cfg.Desktops[0].Warm, times.firstRetry = 0, 10*time.Millisecond
 	if adjust != nil {
 		adjust(&times)
 	}
 	log := hclog.New(&hclog.LoggerOptions{Level: hclog.Trace, Output: &d.out, Mutex: &d.mu})
-	desktops := pool.New(nil, cfg.Desktop, log)
+	desktops, _ := pool.NewSet(cfg.Desktops, func(config.Desktop) (pool.Source, error) { return pool.Source{}, nil }, log)
 	agents := []config.Agent{{Name: "LinuxAgent", Roots: []config.Root{{Name: config.DefaultName}}}}
 	plugins := catalog.Load(context.Background(), nil, agents, plugin.Runtime{Log: log})
-	sessions := session.NewManager(cfg.Sessions, 1, desktops, log)
+	sessions := session.NewManager(cfg.Sessions, 1, desktops, store.New(config.Store{}), log)
 	r := router.New(plugins, sessions, cfg.Execution, log)
 	hosttools.Register(r, sessions)
 	var err error

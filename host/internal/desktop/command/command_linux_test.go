@@ -22,7 +22,7 @@ func TestMain(m *testing.M) {
 }
 
 func provide(argv ...string) desktop.Provider {
-	cfg := config.Default().Desktop
+	cfg := config.Default().Desktops[0]
 	cfg.Command = argv
 	return command.New(cfg, hclog.NewNullLogger())
 }

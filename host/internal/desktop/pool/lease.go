@@ -15,9 +15,12 @@ import (
 // recheck is how often a wait past its time-out looks again whether a desktop is on its way.
 const recheck = time.Second
 
+var errGivenUp = errors.New("the wait for a desktop was given up")
+
 // Lease is a place in the queue, and then the right to one desktop. Its holder must release it.
 type Lease struct {
 	pool    *Pool
+	prepare Prepare
 	onDeath func(error)
 	since   time.Time
 	ready   chan struct{}
@@ -29,12 +32,17 @@ type Lease struct {
 }
 
 // Request joins the queue, without blocking. onDeath is called if the desktop dies while it is leased.
-func (p *Pool) Request(onDeath func(error)) *Lease {
-	l := &Lease{pool: p, onDeath: onDeath, since: time.Now(), ready: make(chan struct{})}
+// With prepare, the lease gets a blank desktop and does that to it, in place of what the block would do.
+func (p *Pool) Request(prepare Prepare, onDeath func(error)) *Lease {
+	l := &Lease{pool: p, prepare: prepare, onDeath: onDeath, since: time.Now(), ready: make(chan struct{})}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.life.Err() != nil {
 		l.refuse(errClosed)
+		return l
+	}
+	if p.retired {
+		l.refuse(p.errRetired())
 		return l
 	}
 	p.queue = append(p.queue, l)
@@ -46,7 +54,7 @@ func (p *Pool) Request(onDeath func(error)) *Lease {
 // acquire_timeout has passed and the pool is still full, or the provider has said what holds a
 // start up. That start goes on, and makes a spare. A start without a word is waited for: the provider bounds it.
 func (l *Lease) Limit(ctx context.Context) (context.Context, context.CancelFunc) {
-	settings := l.pool.config
+	settings := l.pool.Block()
 	ctx, cancel := context.WithCancelCause(ctx)
 	go func() {
 		for pause := settings.AcquireTimeout; ; pause = recheck {
@@ -86,10 +94,26 @@ func (l *Lease) place() (place int, status string) {
 // grant gives the lease its desktop. The caller holds the lock, as for refuse and settle.
 func (l *Lease) grant(m *member) {
 	p := l.pool
-	l.member, m.lease = m, l
+	l.member, m.lease, m.blank = m, l, false
 	p.leased, p.failures = p.leased+1, 0
 	p.granted, p.waited = p.granted+1, p.waited+time.Since(l.since)
-	l.settle()
+	if l.prepare == nil {
+		l.settle()
+		return
+	}
+	l.leaveQueue()
+	p.members.Go(func() {
+		err := l.prepare(m.life, m.desktop)
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		if l.released {
+			err = errGivenUp
+		} else if err != nil {
+			l.giveBack()
+		}
+		l.err = err
+		l.settle()
+	})
 }
 
 func (l *Lease) refuse(err error) {
@@ -98,8 +122,12 @@ func (l *Lease) refuse(err error) {
 }
 
 func (l *Lease) settle() {
-	l.pool.queue = slices.DeleteFunc(l.pool.queue, func(queued *Lease) bool { return queued == l })
+	l.leaveQueue()
 	close(l.ready)
+}
+
+func (l *Lease) leaveQueue() {
+	l.pool.queue = slices.DeleteFunc(l.pool.queue, func(queued *Lease) bool { return queued == l })
 }
 
 // Ready is closed when the lease has a desktop or has been refused.
@@ -117,7 +145,7 @@ func (l *Lease) Desktop() (desktop.Desktop, error) {
 func (l *Lease) Status() string {
 	place, status := l.place()
 	if place > 0 {
-		return fmt.Sprintf("waiting for a desktop: all %d are in use; place %d in the queue", l.pool.config.Max, place)
+		return fmt.Sprintf("waiting for a desktop: all %d are in use; place %d in the queue", l.pool.Block().Max, place)
 	}
 	return cmp.Or(status, "starting a desktop")
 }
@@ -129,7 +157,7 @@ func (l *Lease) Queued() bool {
 }
 
 // HandsOn reports whether the desktop will go to another lease after this one.
-func (l *Lease) HandsOn() bool { return l.pool.config.Reuse }
+func (l *Lease) HandsOn() bool { return l.pool.Block().Reuse && l.prepare == nil }
 
 // Release leaves the queue, or gives the desktop back to be destroyed or, with reuse, handed on.
 // It does not block; the channel is closed once the desktop is gone or handed on.
@@ -137,17 +165,24 @@ func (l *Lease) Release() <-chan struct{} {
 	p := l.pool
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	m := l.member
-	if l.released || l.err != nil {
+	switch {
+	case l.released || l.err != nil:
+		return l.ready
+	case l.member == nil:
+		l.refuse(errGivenUp)
+		p.balance() // it may have held up those behind it
 		return l.ready
 	}
-	l.released = true
-	if m == nil {
-		l.refuse(errors.New("the wait for a desktop was given up"))
-		return l.ready
-	}
-	m.lease, p.leased = nil, p.leased-1
-	if p.config.Reuse && !dead(m.desktop) && p.life.Err() == nil {
+	return l.giveBack()
+}
+
+// giveBack ends the lease of a desktop. The caller holds the lock.
+func (l *Lease) giveBack() <-chan struct{} {
+	p, m := l.pool, l.member
+	l.released, m.lease, p.leased = true, nil, p.leased-1
+	// A desktop with one caller's snapshot in it is not for the next.
+	reusable := p.config.Reuse && l.prepare == nil && m.generation == p.generation
+	if reusable && !dead(m.desktop) && p.life.Err() == nil {
 		p.idle = slices.Insert(p.idle, 0, m)
 		p.balance()
 		return l.ready
@@ -158,7 +193,7 @@ func (l *Lease) Release() <-chan struct{} {
 
 // Borrow waits for a desktop for a short job outside any session.
 func (p *Pool) Borrow(ctx context.Context) (place process.Place, release func(), err error) {
-	l := p.Request(func(error) {})
+	l := p.Request(nil, func(error) {})
 	ctx, cancel := l.Limit(ctx)
 	defer cancel()
 	release = func() { l.Release() }

@@ -16,7 +16,7 @@ const (
 	userName = "agent"
 	userID   = "1000"
 	hostName = "desktop"
-	homeDir  = "/home/" + userName
+	homeDir  = config.SandboxHome
 	workDir  = "/run/desktop"
 )
 

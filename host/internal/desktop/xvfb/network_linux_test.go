@@ -37,7 +37,7 @@ func TestNetworkModes(t *testing.T) {
 	world, loopback := serveGreeting(t, worldAddress), serveGreeting(t, "127.0.0.1")
 	for _, network := range []string{"outbound", "none", "host"} {
 		t.Run(network, func(t *testing.T) {
-			online := network == "outbound" && Offline(config.Default().Desktop) == nil
+			online := network == "outbound" && Offline(config.Default().Desktops[0]) == nil
 			d := dt.Open(t, provide(func(c *config.Desktop) { c.Network = network }))
 			for target, want := range map[string]bool{
 				fmt.Sprint("world.test/", world):   online || network == "host",

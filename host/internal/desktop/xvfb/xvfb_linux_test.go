@@ -40,7 +40,7 @@ until pgrep -P $PPID -x sleep >/dev/null; do :; done; echo $XDG_RUNTIME_DIR`
 
 // hold is a host that opens a desktop and waits to be killed.
 func hold(sandbox bool) {
-	cfg := config.Default().Desktop
+	cfg := config.Default().Desktops[0]
 	cfg.Sandbox = sandbox
 	d, err := New(cfg, hclog.NewNullLogger()).Open(context.Background(), nil)
 	if err != nil {
@@ -56,7 +56,7 @@ func hold(sandbox bool) {
 }
 
 func provide(change func(*config.Desktop)) desktop.Provider {
-	cfg := config.Default().Desktop
+	cfg := config.Default().Desktops[0]
 	cfg.Network = "none"
 	if change != nil {
 		change(&cfg)
