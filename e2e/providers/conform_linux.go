@@ -55,11 +55,11 @@ func Conform(t *testing.T, subject Subject) {
 		name string
 		run  func(*testing.T)
 	}
-	steps := []step{{"screenshot", s.screenshot}, {"hot add", s.hotAdd}, {"typing", s.typing}, {"secrets", s.secrets}}
+	steps := []step{{"screenshot", s.screenshot}, {"hot add", s.hotAdd}, {"typing", s.typing}, {"secrets", s.secrets}, {"cp", s.copy}}
 	if s.Attached != nil {
-		steps = append(steps, step{"release", s.release}, step{"death", s.displayDeath})
+		steps = append(steps, step{"no snapshot", s.noSnapshot}, step{"release", s.release}, step{"death", s.displayDeath})
 	} else {
-		steps = append(steps, step{"isolation", s.isolation}, step{"death", s.death}, step{"cleanup", s.cleanup})
+		steps = append(steps, step{"isolation", s.isolation}, step{"death", s.death}, step{"snapshot", s.snapshot}, step{"cleanup", s.cleanup})
 	}
 	for _, step := range append(steps, step{"killed host", s.killedHost}) {
 		if !t.Run(step.name, step.run) {

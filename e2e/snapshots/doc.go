@@ -1,0 +1,2 @@
+// Package snapshots tests desktops that last: several blocks, snapshots, saved sessions and `host cp`.
+package snapshots
