@@ -38,6 +38,7 @@ var rows = []row{
 	{"image", false, imageCall},
 	{"warm", false, warmStart},
 	{"cold", false, coldStart},
+	{"snapshot", false, snapshots},
 	{"memory", false, idleMemory},
 	{"desktops", false, manyDesktops},
 	{"tools", false, manyTools},
