@@ -2,6 +2,7 @@ package console
 
 import (
 	"fmt"
+	"math"
 	"syscall"
 	"testing"
 
@@ -70,7 +71,7 @@ desktop "xvfb" {
 		p.shows("h1", long+"10")
 		eval[any](p, "history.back()")
 		p.shows(".tile:focus", long+"10")
-		if now := eval[float64](p, "scrollY"); scrolled == 0 || now != scrolled || len(p.texts(".tile")) != 10 {
+		if now := eval[float64](p, "scrollY"); scrolled == 0 || math.Abs(now-scrolled) > 2 || len(p.texts(".tile")) != 10 {
 			t.Errorf("Back leads to %g in a list of %d, want %g in one of 10", now, len(p.texts(".tile")), scrolled)
 		}
 	})

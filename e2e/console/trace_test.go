@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	. "github.com/deskhost/deskhost/e2e/hosttest"
+	"github.com/deskhost/deskhost/internal/modeltest"
 	"github.com/deskhost/deskhost/internal/poll"
 )
 
@@ -157,7 +158,7 @@ func TestWithoutARecordingAStepKeepsItsClick(t *testing.T) {
 	agent := h.Connect(t)
 	agent.Call(t, "click", Args{"x": 160, "y": 300, "observe": "none"})
 	agent.Call(t, "run_commands", Args{"commands": []Args{
-		{"tool_name": "click", "parameters": Args{"x": 480, "y": 100, "observe": "none"}}, {"tool_name": "click"},
+		{"tool_name": "click", "parameters": Args{"x": 480, "y": 100, "observe": "none"}}, {"tool_name": "click", "parameters": Args{"ref": "none"}},
 	}})
 	inBrowsers(t, func(_ *testing.T, u *profile) {
 		p := u.open(link(t, h))
@@ -169,6 +170,46 @@ func TestWithoutARecordingAStepKeepsItsClick(t *testing.T) {
 		p.await(`location.hash.endsWith("step=3")`)
 		p.reload()
 		p.marksAt(".of-step .mark", .75, .25)
+	})
+}
+
+func TestATasksWordsAndATakeOverAreSteps(t *testing.T) {
+	model := modeltest.New(t, "openai", func(*modeltest.Request) modeltest.Reply { return modeltest.Reply{Text: "It is <b>done</b>."} })
+	inBrowsers(t, func(t *testing.T, u *profile) {
+		h := Start(t, Bundled+recorded+model.Listen(""))
+		h.Connect(t, Dial{Path: "?session=work"}).Call(t, "run_cua_task", Args{"task": "Pay the invoice.", "session_id": "work"})
+		p := u.open(link(t, h))
+		p.click(".tile")
+		p.shows(".call", "Task", "Pay the invoice.")
+		p.shows(".call", "Model", "It is <b>done</b>.")
+		p.takeOver()
+		p.write("fjk") // the viewer's own keys, which now are the desktop's
+		p.click(".take")
+		p.shows(".call", "Taken over", "operator")
+		p.shows(".call", "Handed back")
+		p.lists(".step")
+	})
+}
+
+func TestStepsGoOnWhereARecordingHasStopped(t *testing.T) {
+	h := Start(t, Declare(t, "fix", "")+"record {\n dir = \"recordings\"\n max_size = \"1MiB\"\n}")
+	agent := h.Connect(t)
+	agent.Call(t, "register_task", Args{"task_id": "early"})
+	poll.Until(t, "the recording stops", func() bool {
+		agent.Call(t, "fix_echo", Args{"text": "0123456789", "times": 5000})
+		return strings.Contains(h.Log(), "RECORDING STOPPED")
+	})
+	recordingOf(t, h, "default")
+	agent.Fail(t, "unregister_task", Args{"task_id": "late"})
+	inBrowsers(t, func(_ *testing.T, u *profile) {
+		p := u.open(link(t, h))
+		p.shows("#warning", "max_size")
+		p.click(".tile")
+		p.shows(".call:last-child", "unregister_task")
+		p.press(end)
+		p.shows(".step", `no task "late"`, "was not recorded")
+		p.press(home)
+		p.shows(".step .arguments", "early")
 	})
 }
 

@@ -72,7 +72,7 @@ func (c *clipboard) paste(ctx context.Context, text string) error {
 		Keep: func(loan desk.Loan) { c.loan, c.lentAt = loan, time.Now() },
 	})
 	if errors.Is(err, act.ErrNotPasted) {
-		return errors.New("the application did not take the paste; click into a field, and try again")
+		return errors.New("the application has not taken the paste; if it is stalled, it will when it goes on, and if not, click into a field and try again")
 	}
 	return err
 }
