@@ -24,6 +24,10 @@ tasks:
     desc: Test against the MCP conformance suite, npm's clients and servers, Chromium and Kubernetes
     cmd: scripts/test-interop
 
+  test:debian13:
+    desc: Run the demo and the scripted desktop tasks in a Debian 13 root
+    cmd: scripts/test-debian13
+
   test:repeat:
     desc: Run the scripted desktop tasks 20 times, with every core kept busy
     cmd: scripts/test-repeat {{.CLI_ARGS}}
