@@ -1,6 +1,9 @@
 package pixels
 
-import "image"
+import (
+	"bytes"
+	"image"
+)
 
 // Ink is the smallest box around all that is drawn in the areas: the pixels that differ sharply from
 // their neighbour to the left or above. Plain colour, gradients and soft shadows do not count.
@@ -9,6 +12,10 @@ func (f Frame) Ink(areas ...image.Rectangle) (ink image.Rectangle) {
 		area = area.Intersect(image.Rectangle{Max: f.Size})
 		for y := area.Min.Y + 1; y < area.Max.Y; y++ {
 			row, above := f.Row(y), f.Row(y-1)
+			from, to := 4*area.Min.X, 4*area.Max.X
+			if bytes.Equal(row[from:to], above[from:to]) && bytes.Equal(row[from+4:to], row[from:to-4]) {
+				continue
+			}
 			isInk := func(x int) bool { return differ(row[4*x:], row[4*x-4:]) || differ(row[4*x:], above[4*x:]) }
 			first, last := area.Min.X+1, area.Max.X-1
 			for first <= last && !isInk(first) {
