@@ -63,7 +63,7 @@ func TestChromium(t *testing.T) {
 		d.do(t, "type_text", args{"name": "Notes", "text": "a\n\tb\n"}, verified)
 		d.do(t, "type_text", args{"text": mixed + ideographs(80), "method": "keys"}, verified)
 		p.has(t, "notes", "a\n\tb\n"+mixed+ideographs(80))
-		d.do(t, "type_text", args{"text": "a\n", "replace": true}, "as keys", verified)
+		d.do(t, "type_text", args{"text": "a\n", "replace": true}, "by paste", verified)
 		d.do(t, "type_text", args{"text": "b"}, verified)
 		p.has(t, "notes", "a\nb")
 		d.do(t, "type_text", args{"name": "Rich", "text": "one\n"}, verified)

@@ -28,7 +28,9 @@ func (e *executor) click(ctx context.Context, in clickArgs) (sdk.Result, error) 
 	count := max(in.Count, 1)
 	return e.actor.Do(ctx, in.mode(), func(s *act.Session) (string, error) {
 		p, err := locateOrPointer(ctx, s, in.Target)
-		if err != nil {
+		if isPlain := button == desk.Left && count == 1 && len(modifiers) == 0; err != nil && isPlain {
+			return s.ActivateInstead(ctx, p, err)
+		} else if err != nil {
 			return "", err
 		}
 		err = s.Input.Hold(ctx, modifiers, func() error { return s.Input.Click(p.Screen, button, count) })

@@ -31,6 +31,7 @@ type Actor struct {
 
 	camera  *shot.Camera
 	drivers []Driver
+	actedOn *Element // by the last action; guarded by the input lock
 }
 
 // New returns an actor that hands what they know to the drivers.
@@ -43,6 +44,8 @@ type Session struct {
 	*Actor
 	watch  *watch
 	target Resolved
+
+	previous *Element // that the action before this one was on
 }
 
 // Do runs one action under the input lock, and adds what it led to, to the sentence that it returns.
@@ -58,11 +61,20 @@ func (a *Actor) Do(ctx context.Context, observe Observe, action func(*Session) (
 		return sdk.Result{}, err
 	}
 	defer w.close()
-	done, err := action(&Session{Actor: a, watch: w})
+	session := &Session{Actor: a, watch: w, previous: a.actedOn}
+	a.actedOn = nil
+	done, err := action(session)
 	if err != nil {
 		return sdk.Result{}, w.explain(err)
 	}
 	return w.report(ctx, done), nil
+}
+
+// keepRef lets an element's ref outlast a name that an action on it has changed. At worst the ref goes stale.
+func keepRef(ctx context.Context, e *Element) {
+	if e != nil {
+		_ = e.Controls().KeepRef(ctx, e.Node)
+	}
 }
 
 // Await waits up to EffectTimeout for the effect of an action, and returns failure's error if the time

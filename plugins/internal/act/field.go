@@ -172,6 +172,9 @@ func (s *Session) readField(ctx context.Context, e *Element) (*Field, error) {
 		s.notePassword(ctx)
 	}
 	if f.Element.IsEditable() && !f.isTerminal() && !f.traits().FromPixels {
+		if f.Element.Entry.IsProxy() {
+			_ = f.Element.Refresh(ctx) // its box may not have been read; Text fails if this does
+		}
 		f.Text, err = f.Element.Text(ctx)
 		f.Readable = err == nil
 	}

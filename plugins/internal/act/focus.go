@@ -39,7 +39,7 @@ func (s *Session) Focus(ctx context.Context, e *Element) error {
 
 func (s *Session) takeFocus(ctx context.Context, e *Element) error {
 	if e.Traits().Overlays {
-		if _, err := s.Reach(ctx, e); err != nil {
+		if _, err := s.Reach(ctx, e); err != nil && !errors.Is(err, errNoPoint) {
 			return err
 		}
 	}
@@ -56,7 +56,8 @@ func (s *Session) takeFocus(ctx context.Context, e *Element) error {
 	}
 	hasFocus := func() (bool, error) {
 		err := e.Refresh(ctx)
-		return e.IsFocused(), err
+		optionHasIt := e.OffersChoices() && e.Node.States.Has(desk.Expanded)
+		return e.IsFocused() || optionHasIt, err
 	}
 	return Await(ctx, hasFocus, func() error { return fmt.Errorf("%s did not take the keyboard focus", e) })
 }

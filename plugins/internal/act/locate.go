@@ -17,6 +17,8 @@ var ErrNoTarget = errors.New("give a target: ref, or name with optional role and
 type Spot struct {
 	Screen, View image.Point
 	What         string // "" for a bare point
+
+	element *Element
 }
 
 // String ends in "at X,Y", in the view.
@@ -115,9 +117,18 @@ func (s *Session) locateElement(ctx context.Context, t ui.Target) (Spot, error) 
 	}
 	p, err := s.Reach(ctx, e)
 	if err != nil {
-		return Spot{}, notReady(ctx, err)
+		return Spot{element: e}, notReady(ctx, err)
 	}
 	return s.spotAt(p, e.String())
+}
+
+// ActivateInstead stands in for a plain click on a target that Locate has failed for, if the element's own
+// action can. It returns failure otherwise.
+func (s *Session) ActivateInstead(ctx context.Context, p Spot, failure error) (string, error) {
+	if p.element == nil {
+		return "", failure
+	}
+	return fmt.Sprintf("Ran the action of %s, as %s.", p.element, errNoPoint), s.activate(ctx, p.element, failure)
 }
 
 // LocateActive is the middle of the active window, or the pointer's place if none is active.
@@ -162,10 +173,14 @@ func (s *Session) Resolve(ctx context.Context, t ui.Target, uses ...ui.Use) (*El
 	if err := s.Input.CatchUp(ctx); err != nil {
 		return nil, err
 	}
+	if s.previous != nil && s.previous.Ref == ui.BareRef(t.Ref) {
+		keepRef(ctx, s.previous) // its label may have changed after the last action was over
+	}
 	e, err := s.Reader.Resolve(ctx, t, append(uses, ui.Enabled)...)
 	if err != nil {
 		return nil, notReady(ctx, err)
 	}
+	s.watch.actedOn, s.Actor.actedOn = e, e
 	s.noteItem(ctx, e.Item)
 	s.watch.include(ctx, e.Tree.Window.ID)
 	return e, nil

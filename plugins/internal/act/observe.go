@@ -34,6 +34,7 @@ type watch struct {
 	before *ui.Snapshot
 	also   []desk.WindowID // windows that are read although they are not active
 
+	actedOn  *Element
 	answered *desk.Window // a dialog that may be about to close
 }
 
@@ -128,6 +129,7 @@ func (w *watch) observe(ctx context.Context) (string, []sdk.Image, error) {
 	if err != nil {
 		return "", nil, err
 	}
+	keepRef(ctx, w.actedOn)
 	var busy string
 	if pixels.Busy {
 		busy = "\nThe application is busy or frozen, and has not dealt with this yet; wait_for can wait for it."

@@ -38,7 +38,7 @@ func (s *Session) chooseInCombo(ctx context.Context, e *Element, value string) (
 	case len(options) == 0:
 		value, err = s.chooseByClick(ctx, e, value)
 	case len(found) == 0:
-		return "", noOption(e, value, items)
+		return "", NoOption(e, value, items)
 	case found[0].Name == e.Value:
 		return e.Value, nil
 	default:
@@ -61,10 +61,17 @@ func awaitChoice(ctx context.Context, e *Element, value string) (got string, err
 	err = Await(ctx, shows, func() error {
 		return fmt.Errorf("%s did not take %s: it shows %s", e, ui.Quote(value, ui.MaxName), ui.Quote(got, ui.MaxValue))
 	})
-	return got, err
+	if err != nil {
+		return "", err
+	}
+	return got, Confirm(ctx, e, func() (string, bool, error) {
+		ok, err := shows()
+		return got, ok, err
+	})
 }
 
-func noOption(e *Element, value string, options []*ui.Item) error {
+// NoOption is the error for a value that is none of the options.
+func NoOption(e *Element, value string, options []*ui.Item) error {
 	near := ui.Closest(options, value)
 	options = append(near, ui.Filter(options, func(it *ui.Item) bool { return !slices.Contains(near, it) })...)
 	const most = 20
@@ -164,7 +171,7 @@ func (s *Session) chooseByClick(ctx context.Context, e *Element, value string) (
 			return list.found.Name, nil
 		}
 	case len(list.seen) > 0:
-		err = noOption(e, value, list.seen)
+		err = NoOption(e, value, list.seen)
 	default:
 		err = fmt.Errorf("%s does not tell its options; click it and use screenshot", e)
 	}
@@ -231,6 +238,9 @@ func isOpenOption(it *ui.Item) bool {
 
 // chooseInList selects the row, tab or radio button that has a name.
 func (s *Session) chooseInList(ctx context.Context, e *Element, value string) (string, error) {
+	if e.Node.States.Has(desk.Multiselectable) && e.Role == "listbox" && e.Traits().Scripted {
+		return s.chooseSeveral(ctx, e, value)
+	}
 	found, err := findInList(ctx, e, value)
 	if err != nil {
 		return "", err
@@ -248,7 +258,13 @@ func (s *Session) chooseInList(ctx context.Context, e *Element, value string) (s
 	if err := s.Click(ctx, choice); err != nil {
 		return "", err
 	}
-	return choice.Name, Await(ctx, chosen, func() error { return fmt.Errorf("%s was clicked, and is not selected", choice) })
+	if err := Await(ctx, chosen, func() error { return fmt.Errorf("%s was clicked, and is not selected", choice) }); err != nil {
+		return "", err
+	}
+	return choice.Name, Confirm(ctx, choice, func() (string, bool, error) {
+		ok, err := chosen()
+		return "not selected", ok, err
+	})
 }
 
 // findInList looks at what is in view, and only then at what is not.
@@ -272,7 +288,7 @@ func findInList(ctx context.Context, e *Element, value string) (*ui.Item, error)
 		}
 	}
 	if len(most) == 0 {
-		return nil, noValue(e)
+		return nil, NoValue(e)
 	}
-	return nil, noOption(e, value, most)
+	return nil, NoOption(e, value, most)
 }

@@ -17,7 +17,7 @@ import (
 func (s *Session) Click(ctx context.Context, e *Element) error {
 	p, err := s.Reach(ctx, e)
 	if err != nil {
-		return err
+		return s.activate(ctx, e, err)
 	}
 	return s.clickAt(ctx, p)
 }
@@ -34,6 +34,9 @@ func (s *Session) clickAt(ctx context.Context, p image.Point) error {
 func (s *Session) Reach(ctx context.Context, e *Element) (image.Point, error) {
 	if err := s.prepare(ctx, e); err != nil {
 		return image.Point{}, err
+	}
+	if e.Traits().Scripted {
+		return s.reachOnPage(ctx, e)
 	}
 	if uncover := s.driverOf(e).Uncover; uncover != nil {
 		if err := uncover(ctx, s, e); err != nil {
@@ -53,11 +56,11 @@ func (s *Session) Reach(ctx context.Context, e *Element) (image.Point, error) {
 	}
 	box = box.Intersect(image.Rectangle{Max: view.Screen})
 	if box.Empty() {
-		return image.Point{}, fmt.Errorf("%s is beyond the edge of the screen; move or maximize its window with manage_window", e)
+		return image.Point{}, offScreen(e)
 	}
 	var first error
 	for _, p := range aims(e.Node, box) {
-		err := s.checkUncovered(ctx, e, p)
+		_, err := s.checkWindow(e, p)
 		if err == nil {
 			return p, nil
 		}
@@ -84,10 +87,17 @@ func provedBox(ctx context.Context, e *Element) (box image.Rectangle, err error)
 	return box, err
 }
 
+func offScreen(e *Element) error {
+	return fmt.Errorf("%s is beyond the edge of the screen; move or maximize its window with manage_window", e)
+}
+
 // aims is where to try: the middle, and then the ends, for a link that wraps or is partly covered.
 func aims(n *desk.Node, box image.Rectangle) []image.Point {
 	dx, dy := min(box.Dx()/2, 8), min(box.Dy()/2, 8)
 	points := []image.Point{desk.Centre(box), {box.Max.X - 1 - dx, box.Min.Y + dy}, {box.Min.X + dx, box.Max.Y - 1 - dy}}
+	if n.Traits.Scripted { // a label may begin with its box, and go on with a link
+		points = append(points, image.Pt(box.Min.X+dx, box.Min.Y+dy))
+	}
 	if n.Traits.StretchedToggles && n.Is(desk.RoleCheckBox, desk.RoleRadioButton) {
 		points[0].X = box.Min.X + dx
 	}
@@ -176,36 +186,22 @@ func (s *Session) scrollIntoView(ctx context.Context, e *Element) error {
 	return Await(ctx, atRest, func() error { return fmt.Errorf("%s could not be scrolled into view; use scroll", e) })
 }
 
-func (s *Session) checkUncovered(ctx context.Context, e *Element, p image.Point) error {
+// checkWindow fails unless a click at p goes to the element's window, or to the popup that it is in.
+func (s *Session) checkWindow(e *Element, p image.Point) (inPopup bool, err error) {
 	top, ok, err := s.Windows.At(p)
 	switch {
 	case err != nil:
-		return err
+		return false, err
 	case !ok:
-		return fmt.Errorf("%s is not showing: no window is where it should be", e)
-	case top.Popup && (e.Node.Popup || top.Type == "tooltip"):
-		return nil
+		return false, fmt.Errorf("%s is not showing: no window is where it should be", e)
+	case top.Popup && top.Type == "tooltip":
+		return false, nil
+	case top.Popup && e.Node.Popup:
+		return true, nil
 	case top.Popup:
-		return fmt.Errorf("%s is covered by an open menu or popup; press Escape to close it", e)
+		return false, fmt.Errorf("%s is covered by an open menu or popup; press Escape to close it", e)
 	case top.ID != e.Tree.Window.ID:
-		return fmt.Errorf("%s is covered by window %s; move or close that with manage_window", e, top)
-	case e.Node.Traits.HitTests && !e.Node.Popup:
-		return checkHit(ctx, e, p)
+		return false, fmt.Errorf("%s is covered by window %s; move or close that with manage_window", e, top)
 	}
-	return nil
-}
-
-// checkHit has the application say what is at p.
-func checkHit(ctx context.Context, e *Element, p image.Point) error {
-	hits, other, err := e.Controls().HitTest(ctx, e.Node, p)
-	if hits || err != nil {
-		return e.Explain(err)
-	}
-	cover := "another element of the page"
-	for it := range e.Tree.Root.All() {
-		if it.Node.ID == other && !e.Node.Within(it.Node) {
-			cover = it.String()
-		}
-	}
-	return fmt.Errorf("%s is covered by %s; dismiss that first, or click by x and y", e, cover)
+	return false, nil
 }

@@ -76,11 +76,15 @@ func usualRoute(e *Element, text string, onLayout bool) route {
 	switch {
 	case entry == desk.EnterByInsertion:
 		return byInsertion
+	case e.IsMultiline() && e.Traits().Scripted && (strings.Contains(text, "\n") || !isPlainTextArea(e.Entry)):
+		return byPaste // Enter may send what is there, and an editor completes, indents and formats what is typed
 	case entry == desk.EnterByKeys, plain, e.Password: // a password is kept off the clipboard
 		return byKeys
 	}
 	return byPaste
 }
+
+func isPlainTextArea(n *desk.Node) bool { return n.Attributes["tag"] == "textarea" && !n.IsProxy() }
 
 // send returns the route that was taken in the end.
 func (s *Session) send(ctx context.Context, f *Field, text string, way route) (route, error) {

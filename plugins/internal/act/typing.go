@@ -119,24 +119,32 @@ func (s *Session) SetText(ctx context.Context, e *Element, text string) (string,
 		err = e.Explain(e.Controls().SetText(ctx, e.Entry, text))
 	}
 	if errors.Is(err, desk.ErrUnsupported) {
-		err = s.retype(ctx, e, text)
+		err = s.Retype(ctx, e, text)
 	}
 	if err != nil {
 		return "", err
 	}
 	want := expectation{field: &Field{Element: e, Readable: true}, typed: text, strict: true}
 	switch now, outcome := s.readBack(ctx, want); {
-	case outcome == exact, outcome == rightLength:
+	case outcome.isTaken() && e.Traits().Scripted:
+		now, err = s.commitText(ctx, want)
+		return now.Content, err
+	case outcome.isTaken():
 		return now.Content, nil
+	case e.Entry.IsProxy():
+		return "", errHiddenText
 	case e.Password:
 		return "", fmt.Errorf("%s did not take the whole value", e)
 	default:
+		if parts := spreadOver(ctx, e, text); parts != "" {
+			return text, nil
+		}
 		return "", fmt.Errorf("%s did not take the value: it holds %s", e, ui.Quote(now.Content, ui.MaxValue))
 	}
 }
 
-// retype replaces the text of an element that takes no edits but from the keyboard and the clipboard.
-func (s *Session) retype(ctx context.Context, e *Element, text string) error {
+// Retype replaces the text of an element that takes no edits but from the keyboard and the clipboard.
+func (s *Session) Retype(ctx context.Context, e *Element, text string) error {
 	if err := s.Focus(ctx, e); err != nil {
 		return err
 	}
@@ -220,7 +228,7 @@ func (s *Session) SelectAll(ctx context.Context, f *Field) error {
 		}
 		return s.PressKeys(ctx, "ctrl+a")
 	}
-	if f.Text.Content == "" {
+	if f.Text.Content == "" && !f.Element.Entry.IsProxy() {
 		return nil
 	}
 	f.Text.SelStart, f.Text.SelEnd = 0, utf8.RuneCountInString(f.Text.Content)

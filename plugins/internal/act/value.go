@@ -33,19 +33,22 @@ func (s *Session) SetValue(ctx context.Context, e *Element, value string) (readB
 	case isToggle(e):
 		return s.setChecked(ctx, e, value)
 	}
-	if box := rowCheckBox(e.Item); box != nil {
+	if box := RowCheckBox(e.Item); box != nil {
 		return s.setChecked(ctx, s.Reader.Element(box), value)
 	}
 	if e.Is("list", "listbox", "table", "tree", "treegrid", "tablist", "group") {
 		return s.chooseInList(ctx, e, value)
 	}
-	return "", noValue(e)
+	return "", NoValue(e)
 }
 
 // UnverifiedError is SetValue's answer for a value that was set, and cannot be read back in full.
 type UnverifiedError struct{ Reads, Why string }
 
 func (e *UnverifiedError) Error() string {
+	if e.Reads == "" {
+		return "not verified, as " + e.Why
+	}
 	return fmt.Sprintf("it reads %s, but that is not verified, as %s", ui.Excerpt(e.Reads, 0), e.Why)
 }
 
@@ -67,7 +70,8 @@ func (s *Session) SetAndSay(ctx context.Context, e *Element, value string) (stri
 	return fmt.Sprintf("Set %s; verified, it reads %s.", e, ui.Excerpt(now, 0)), nil
 }
 
-func noValue(e *Element) error {
+// NoValue is the error for an element that SetValue cannot set.
+func NoValue(e *Element) error {
 	return fmt.Errorf("%s has no value to set; use click or type_text", e)
 }
 
@@ -78,8 +82,8 @@ func isToggle(e *Element) bool {
 	return e.Traits().TogglesAreButtons && e.Role == "button" && e.Node.IsChecked()
 }
 
-// rowCheckBox is the only check box in the row that an item is, or is a cell of; or nil.
-func rowCheckBox(row *ui.Item) *ui.Item {
+// RowCheckBox is the only check box in the row that an item is, or is a cell of; or nil.
+func RowCheckBox(row *ui.Item) *ui.Item {
 	if row.Role == "cell" && row.Parent != nil {
 		row = row.Parent
 	}
@@ -108,6 +112,9 @@ func (s *Session) setChecked(ctx context.Context, e *Element, value string) (str
 	if !done() && !want && e.Is("radio", "menuitemradio") {
 		return "", fmt.Errorf("%s cannot be switched off; set another of its group to true", e)
 	}
+	if done() {
+		return strconv.FormatBool(want), nil
+	}
 	// A box with three states may need two clicks.
 	for clicks := 0; !done(); clicks++ {
 		before := mark()
@@ -130,7 +137,10 @@ func (s *Session) setChecked(ctx context.Context, e *Element, value string) (str
 			return "", fmt.Errorf("%s was clicked, and is still %t", e, n.IsChecked())
 		}
 	}
-	return strconv.FormatBool(want), nil
+	return strconv.FormatBool(want), Confirm(ctx, e, func() (string, bool, error) {
+		err := e.Refresh(ctx)
+		return strconv.FormatBool(n.IsChecked()), done(), err
+	})
 }
 
 func (s *Session) setNumber(ctx context.Context, e *Element, value string) (string, error) {
@@ -151,14 +161,19 @@ func (s *Session) setNumber(ctx context.Context, e *Element, value string) (stri
 	return "", fmt.Errorf("%s takes a number", e)
 }
 
+// CheckRange refuses a number that an element does not take.
+func CheckRange(ctx context.Context, e *Element, want float64) error {
+	least, most, err := e.Controls().Range(ctx, e.Node)
+	if hasRange := least < most; err == nil && hasRange && (want < least || want > most) {
+		return fmt.Errorf("%s takes a number from %g to %g", e, least, most)
+	}
+	return e.Explain(err)
+}
+
 // moveTo sets the number of a slider or the like.
 func moveTo(ctx context.Context, e *Element, want float64) (string, error) {
-	least, most, err := e.Controls().Range(ctx, e.Node)
-	if err != nil {
-		return "", e.Explain(err)
-	}
-	if hasRange := least < most; hasRange && (want < least || want > most) {
-		return "", fmt.Errorf("%s takes a number from %g to %g", e, least, most)
+	if err := CheckRange(ctx, e, want); err != nil {
+		return "", err
 	}
 	// Some toolkits answer with an error although they have set it, so only the reading counts.
 	if err := e.Controls().SetNumber(ctx, e.Node, want); err != nil && !errors.Is(err, desk.ErrUnsupported) {
@@ -169,6 +184,6 @@ func moveTo(ctx context.Context, e *Element, want float64) (string, error) {
 		got, err = e.Controls().Number(ctx, e.Node)
 		return math.Abs(got-want) <= 1e-6*max(1, math.Abs(want)), e.Explain(err)
 	}
-	err = Await(ctx, arrived, func() error { return fmt.Errorf("%s did not take %g: it is at %g", e, want, got) })
+	err := Await(ctx, arrived, func() error { return fmt.Errorf("%s did not take %g: it is at %g", e, want, got) })
 	return strconv.FormatFloat(got, 'g', 7, 64), err
 }

@@ -18,7 +18,12 @@ import (
 // usualLag is how long a field that is wrong must stay the same to be believed.
 const usualLag = 2 * time.Second
 
-func lagOf(f *Field) time.Duration { return cmp.Or(f.traits().Lag, usualLag) }
+func lagOf(f *Field) time.Duration {
+	if f.Element.Entry.IsProxy() {
+		return usualLag / 2 // it may never tell
+	}
+	return cmp.Or(f.traits().Lag, usualLag)
+}
 
 // awaitText reads an element's text until ok is true, or until the text has stopped changing for about lag.
 func awaitText(ctx context.Context, e *Element, lag time.Duration, ok func(desk.Text) bool) (last desk.Text, accepted bool) {
@@ -60,11 +65,18 @@ const (
 	different outcome = iota
 	exact
 	exactButForLineBreaks
+	reshaped    // it has reformatted the text
 	completed   // it has the text, and a selected completion after it
 	richText    // it holds other elements, whose text is not told
 	rightLength // it is masked
 	wrongLength
 )
+
+// isTaken reports whether the field holds all that was typed, and nothing else.
+func (o outcome) isTaken() bool { return o == exact || o == reshaped || o == rightLength }
+
+// errHiddenText is the verdict on a desk.Node.IsProxy that does not tell.
+var errHiddenText = Unverified("the editor draws its text itself; take a screenshot")
 
 func (x expectation) text() string {
 	head, tail := x.field.Around()
@@ -83,7 +95,7 @@ func (x expectation) judge(now desk.Text) outcome {
 		return x.judgeLength(now)
 	case now.Content == want:
 		return exact
-	case x.strict && f.traits().RichText && plainSpaces(now.Content) == want:
+	case x.strict && f.traits().RichText && (plainSpaces(now.Content) == want || plainSpaces(now.Content) == want+"\n"):
 		return exact
 	case loose && looselySame(head, x.typed, tail, now.Content):
 		return exact
@@ -91,6 +103,8 @@ func (x expectation) judge(now desk.Text) outcome {
 		return exactButForLineBreaks
 	case x.typed != "" && now.SelStart != now.SelEnd && nowHead+nowTail == want:
 		return completed
+	case changed && !f.Element.IsMultiline() && SameMeaning(want, now.Content):
+		return reshaped
 	case strings.Contains(now.Content, desk.Embedded) && !strings.Contains(want, desk.Embedded):
 		return richText
 	case showsBullets(now, x.typed): // as it did before
@@ -118,17 +132,18 @@ func showsBullets(t desk.Text, typed string) bool {
 // readBack waits for a field to meet an expectation, and returns its last reading.
 func (s *Session) readBack(ctx context.Context, x expectation) (desk.Text, outcome) {
 	lag := lagOf(x.field)
-	if x.strict {
+	if x.strict && !x.field.Element.Entry.IsProxy() {
 		lag = max(lag, EffectTimeout)
 	}
 	now, _ := awaitText(ctx, x.field.Element, lag, func(t desk.Text) bool {
 		switch x.judge(t) {
-		case exact:
+		case exact, reshaped:
 			return true
 		case rightLength: // bullets that were there before prove nothing yet
 			return x.field.Element.Password || t != x.field.Text
 		case different, wrongLength:
-			return false
+			isPart := t.Content != "" && t.Content != x.typed && strings.HasPrefix(x.typed, t.Content)
+			return isPart && spreadOver(ctx, x.field.Element, x.typed) != ""
 		}
 		return !x.strict
 	})
@@ -150,6 +165,11 @@ func (s *Session) Verify(ctx context.Context, f *Field, typed string) (verdict s
 	}
 	want := expectation{field: f, typed: typed}
 	now, result := s.readBack(ctx, want)
+	if result == different {
+		if parts := spreadOver(ctx, f.Element, typed); parts != "" {
+			return "verified: it is spread over this field and the next, which read " + parts, nil
+		}
+	}
 	if result != exact && result != rightLength {
 		// The last reading may be old, or may have failed.
 		if now, err = f.Element.Text(ctx); errors.Is(err, desk.ErrStale) {
@@ -169,6 +189,10 @@ func (s *Session) Verify(ctx context.Context, f *Field, typed string) (verdict s
 func (x expectation) verdict(now desk.Text, result outcome) (string, error) {
 	f, want := x.field, x.text()
 	switch {
+	case result == exact && f.Element.OffersChoices():
+		return "verified by reading it back; no option is chosen by that: click one, or use set_value", nil
+	case result == reshaped:
+		return "verified by reading it back; the field has reformatted it, and reads " + ui.Excerpt(now.Content, 0), nil
 	case result == exact:
 		return "verified by reading it back", nil
 	case result == rightLength:
@@ -184,6 +208,8 @@ func (x expectation) verdict(now desk.Text, result outcome) (string, error) {
 		return "verified by reading it back; the field offers a completion, which is selected", nil
 	case now.Content == "" && strings.HasSuffix(x.typed, "\n"):
 		return "not verified, as the field is empty again: the last line break may have sent it", nil
+	case f.Element.Entry.IsProxy():
+		return errHiddenText.Error(), nil
 	case strings.Contains(now.Content, desk.Embedded):
 		return "not verified, as the field holds rich text", nil
 	}

@@ -10,7 +10,7 @@ import (
 
 // Drivers lists them, for act.New.
 func Drivers() []act.Driver {
-	return []act.Driver{dateDriver(), textDateDriver(), uploadDriver(), sheetDriver()}
+	return []act.Driver{dateDriver(), textDateDriver(), uploadDriver(), sheetDriver(), dropDownDriver(), sliderDriver(), colorDriver(), gridCellDriver()}
 }
 
 // typeAsValue serves type_text for an element that is set, and not typed into.

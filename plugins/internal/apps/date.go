@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -108,6 +109,15 @@ func (v *partValues) next(most float64) (value int, ok bool) {
 	return value, true
 }
 
+// mostByName is the greatest value of a part that does not tell it.
+func mostByName(part *desk.Node, parts []*desk.Node) float64 {
+	name := strings.ToLower(part.Name)
+	if name == "hours" && slices.ContainsFunc(parts, func(n *desk.Node) bool { return n.Name == "AM/PM" }) {
+		return 12
+	}
+	return map[string]float64{"year": 9999, "month": 12, "day": 31, "hours": 23, "minutes": 59, "seconds": 59, "am/pm": halvesOfDay}[name]
+}
+
 // setDate types each part.
 func setDate(ctx context.Context, s *act.Session, e *act.Element, value string) (string, error) {
 	kind := e.Node.Attributes["text-input-type"]
@@ -125,6 +135,9 @@ func setDate(ctx context.Context, s *act.Session, e *act.Element, value string) 
 		if err != nil {
 			return "", e.Explain(err)
 		}
+		if most == 0 {
+			most = mostByName(part, parts)
+		}
 		want, ok := values.next(most)
 		if !ok {
 			return "", fmt.Errorf("%s has a part that set_value does not know; use click and type_text", e)
@@ -136,7 +149,25 @@ func setDate(ctx context.Context, s *act.Session, e *act.Element, value string) 
 	if len(values.sixties) == 1 && when.Second() != 0 {
 		return "", fmt.Errorf("%s has no seconds, and was set without them", e)
 	}
-	return iso, nil
+	return iso, confirmDate(ctx, e)
+}
+
+// confirmDate leaves the field, and checks that it still shows what it has taken.
+func confirmDate(ctx context.Context, e *act.Element) error {
+	taken, err := e.Reread(ctx, desk.ReadOptions{})
+	if err != nil {
+		return err
+	}
+	if err := act.Leave(ctx, e); err != nil {
+		return err
+	}
+	return act.Confirm(ctx, e, func() (string, bool, error) {
+		now, err := e.Reread(ctx, desk.ReadOptions{})
+		if err != nil {
+			return "", false, err
+		}
+		return now.Value, now.Value == taken.Value, nil
+	})
 }
 
 // focusDate gives the keyboard to the field's first part.
@@ -192,7 +223,13 @@ func setDatePart(ctx context.Context, s *act.Session, e *act.Element, part *desk
 	}
 	taken := func() (bool, error) {
 		got, err := e.Controls().Number(ctx, part)
-		return got == float64(want), e.Explain(err)
+		if got == float64(want) {
+			return true, nil
+		}
+		if text, err := e.Controls().Text(ctx, part, false); err == nil { // not every browser tells the number
+			return strings.EqualFold(text.Content, keys+"m") || text.Content == fmt.Sprintf("%02d", want) || text.Content == fmt.Sprintf("%04d", want), nil
+		}
+		return false, e.Explain(err)
 	}
 	return act.Await(ctx, taken, func() error {
 		return fmt.Errorf("%s did not take %d for %s", e, want, ui.Quote(part.Name, ui.MaxName))

@@ -97,7 +97,7 @@ func setFile(ctx context.Context, s *act.Session, e *act.Element, path string) (
 	var name string
 	ok, err := until.True(ctx, 2*act.EffectTimeout, func() (ok bool, err error) {
 		name, err = e.Controls().Name(ctx, e.Node)
-		return strings.HasSuffix(name, ": "+filepath.Base(path)), e.Explain(err)
+		return strings.HasSuffix(name, " "+filepath.Base(path)), e.Explain(err)
 	})
 	if err == nil && !ok {
 		err = fmt.Errorf("the file was chosen, but %s shows %s", e, ui.Quote(name, ui.MaxName))

@@ -32,9 +32,25 @@ func (NoControls) Locate(context.Context, *Node) (image.Rectangle, error) {
 	return image.Rectangle{}, ErrUnsupported
 }
 
-func (NoControls) HitTest(context.Context, *Node, image.Point) (bool, string, error) {
-	return false, "", ErrUnsupported
+// HitTest is not supported.
+func (NoControls) HitTest(context.Context, *Node, image.Point) (*Node, error) {
+	return nil, ErrUnsupported
 }
+
+// ScrollTo is not supported.
+func (NoControls) ScrollTo(context.Context, *Node, image.Point) error { return ErrUnsupported }
+
+// Labels is not supported.
+func (NoControls) Labels(context.Context, *Node) ([]*Node, error) { return nil, ErrUnsupported }
+
+// Activate is not supported.
+func (NoControls) Activate(context.Context, *Node) error { return ErrUnsupported }
+
+// IsBlankInput is not supported.
+func (NoControls) IsBlankInput(context.Context, *Node) (bool, error) { return false, ErrUnsupported }
+
+// KeepRef has nothing to do.
+func (NoControls) KeepRef(context.Context, *Node) error { return nil }
 
 func (NoControls) PrepareCaret(context.Context, *Node, bool) func() error {
 	return func() error { return ErrUnsupported }

@@ -16,6 +16,8 @@ type Node struct {
 	ID string
 	// Ref finds the object again, from any process, and never comes to mean another.
 	Ref string
+	// Slot is the same for all that the node's object stands for in turn, where Ref is not; else empty.
+	Slot string `json:",omitempty"`
 	// RowRef is the ref of the row that the node begins, in a Grid whose rows are no objects.
 	RowRef string `json:",omitempty"`
 
@@ -45,6 +47,8 @@ type Node struct {
 	Shift image.Point     `json:"-"`
 	// Inner is what the children's Raw boxes cover, from the corner of Raw. Only for Traits.RoughBoxes.
 	Inner image.Rectangle `json:"-"`
+	// Span is the part of its object's text that a run of text is, if it is no object itself. It too is the backend's.
+	Span [2]int `json:"-"`
 
 	Popup     bool `json:",omitempty"` // in an open menu or drop-down list
 	Offscreen bool `json:",omitempty"` // scrolled out of view
@@ -102,6 +106,25 @@ func (n *Node) Closest(roles ...Role) *Node {
 	return nil
 }
 
+// Page is the outermost web page that n is, or is in; or nil.
+func (n *Node) Page() (page *Node) {
+	for ; n != nil; n = n.Parent {
+		if n.Is(RoleDocumentWeb) {
+			page = n
+		}
+	}
+	return page
+}
+
+// IsPutAside reports whether a page has moved n so far to the left that no scrolling leads there.
+func (n *Node) IsPutAside() bool { return n.Box.Max.X < n.Page().Box.Min.X-1000 }
+
+// IsProxy reports whether n is the unseen field that takes the keys of an editor which draws its
+// text itself. It may hold none of that text, or a part. Its Box must have been read.
+func (n *Node) IsProxy() bool {
+	return n.Traits.Scripted && n.HoldsText && n.States.Has(MultiLine) && n.Box.Dx() <= 2
+}
+
 // All is n and its descendants, each before its children.
 func (n *Node) All() iter.Seq[*Node] {
 	return func(yield func(*Node) bool) {
@@ -153,6 +176,11 @@ func (n *Node) IsControl() bool {
 		return n.Parent.Is(RoleListBox) || n.Closest(RoleComboBox) != nil
 	}
 	return false
+}
+
+// IsToggle reports whether n is something that a click switches.
+func (n *Node) IsToggle() bool {
+	return n.Is(RoleCheckBox, RoleRadioButton, RoleToggleButton, RoleSwitch)
 }
 
 // IsChecked reports whether n is ticked, or is a button that stays down.
@@ -208,10 +236,13 @@ func Area(r image.Rectangle) int { return r.Dx() * r.Dy() }
 
 // InView reports whether enough of n shows to hit it: most of it, or a good part of one that is
 // larger than its viewport.
-func (n *Node) InView() bool {
+func (n *Node) InView() bool { return !n.Offscreen && n.IsInClip() }
+
+// IsInClip is InView by boxes alone.
+func (n *Node) IsInClip() bool {
 	const enough = 24
 	shown := n.Box.Intersect(n.Clip)
-	if n.Offscreen || shown.Empty() {
+	if shown.Empty() {
 		return false
 	}
 	return shown.Dy() >= min(n.Box.Dy()*2/3, enough) && shown.Dx() >= min(n.Box.Dx()*2/3, enough)

@@ -126,12 +126,13 @@ const (
 	InvalidEntry
 	HasPopup
 	ReadOnly
+	Multiselectable
 )
 
 var stateNames = []string{
 	"active", "busy", "checked", "defunct", "editable", "enabled", "expandable", "expanded", "focusable",
 	"focused", "modal", "multi-line", "pressed", "selected", "sensitive", "showing", "vertical", "visible",
-	"manages-descendants", "indeterminate", "required", "invalid-entry", "has-popup", "read-only",
+	"manages-descendants", "indeterminate", "required", "invalid-entry", "has-popup", "read-only", "multiselectable",
 }
 
 // Has reports whether s holds any of the given states.

@@ -26,6 +26,13 @@ type Traits struct {
 	// NoFileChosen ends the name of an empty file input, and ChooseFile begins that of one without a label.
 	NoFileChosen, ChooseFile string
 
+	// Scripted means that a script may build any widget out of parts, and fill the same objects with other content.
+	Scripted bool
+	// Redraws is how long a program is given to take back a value that its widget has shown.
+	Redraws        time.Duration
+	SilentNumbers  bool // a number that is set through the tree is not told to the page's script
+	ColorsInDialog bool // a page's field for a colour opens a dialog, and not a popup
+
 	// How text is entered and read back.
 
 	LineEntry, BlockEntry TextEntry     // for fields of one line, and of several
@@ -45,7 +52,6 @@ type Traits struct {
 	LateFocus         bool // a new focus is told some time after the input that moved it
 	CaretToEnd        bool // an editor that is given the focus has no caret to keep
 	Overlays          bool // an element takes the focus although another covers it
-	HitTests          bool // Controls.HitTest tells truly what is at a point
 	StretchedToggles  bool // a check box may reach far beyond the part that takes clicks
 	TogglesAreButtons bool // a toggle button has the role of a plain one
 	InlineMenus       bool // menus and lists of options are drawn in the window, and may fill slowly

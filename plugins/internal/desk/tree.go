@@ -47,6 +47,7 @@ type ReadOptions struct {
 	Cell      *image.Point      // a sheet's cell to read whether or not it shows
 	Pointed   *image.Point      // a point of the screen whose cell is read even if it is empty
 	Areas     []image.Rectangle // for OCR: only these parts of the window
+	Renamed   bool              // for ReadRef: the ref's object on a page, whatever it has come to stand for
 	Impatient bool              // give up soon on an application that says nothing
 	NoWait    bool              // do not wait for the tree of an application that is starting
 
@@ -149,8 +150,19 @@ type Controls interface {
 	ScrollIntoView(ctx context.Context, n *Node) error
 	// Locate is the part of the screen that is proved to be n's, which may be empty. It serves Traits.RoughBoxes.
 	Locate(ctx context.Context, n *Node) (image.Rectangle, error)
-	// HitTest reports whether a click at p would reach n, and otherwise the ID of what it would reach.
-	HitTest(ctx context.Context, n *Node, p image.Point) (hits bool, other string, err error)
+	// ScrollTo starts to bring n's corner to a point, as far as its page scrolls.
+	ScrollTo(ctx context.Context, n *Node, corner image.Point) error
+	// HitTest is what a click at p would reach in n's page. It and its ancestors have roles, states
+	// and boxes, and are n's own nodes where they are the same.
+	HitTest(ctx context.Context, n *Node, p image.Point) (*Node, error)
+	// Labels lists what labels n, as HitTest gives nodes.
+	Labels(ctx context.Context, n *Node) ([]*Node, error)
+	// Activate does what a click on n would, without the pointer.
+	Activate(ctx context.Context, n *Node) error
+	// IsBlankInput reports whether a page's button is an input without words, as the field for a colour is.
+	IsBlankInput(ctx context.Context, n *Node) (bool, error)
+	// KeepRef lets n's ref outlast a change of its name, which an action on n has just brought about.
+	KeepRef(ctx context.Context, n *Node) error
 
 	// Text reads n's text; if masked, as one Bullet for each character, without asking for it.
 	Text(ctx context.Context, n *Node, masked bool) (Text, error)

@@ -69,7 +69,20 @@ func (e *Element) Reread(ctx context.Context, opts desk.ReadOptions) (*ui.Item, 
 	if err != nil {
 		return nil, err
 	}
+	opts.Renamed = true
 	return e.reader.byRef(ctx, scene, e.Ref, opts)
+}
+
+// Recheck fails if the element's object has come to stand for something else.
+func (e *Element) Recheck(ctx context.Context) error {
+	if e.Node.Slot == "" {
+		return nil
+	}
+	scene, err := e.reader.Scene()
+	if err == nil {
+		_, err = e.reader.byRef(ctx, scene, e.Ref, desk.ReadOptions{})
+	}
+	return err
 }
 
 // Bounds is where the element is now, whether or not that is in view.

@@ -23,7 +23,8 @@ const searchTimeout = 40 * time.Second
 // Reader reads the elements of one desktop. It is safe for concurrent use.
 type Reader struct {
 	Backend *desk.Backend
-	// Restores lets Resolve bring back a minimized window, for a caller that is about to act on it.
+	// Restores lets Resolve bring back a minimized window, and scroll to a frame that is not built yet,
+	// for a caller that is about to act on it.
 	Restores bool
 }
 

@@ -90,6 +90,7 @@ func (r *Reader) byName(ctx context.Context, scene *desk.Scene, t ui.Target, use
 			continue
 		}
 		switch found := ui.Narrow(ui.Find(trees, t.Name, t.Role), uses...); {
+		case len(found) == 1 && !opts.Offscreen && mayLabelUnseen(found[0], uses):
 		case len(found) == 1:
 			return found[0], nil
 		case len(found) > 1:
@@ -98,7 +99,20 @@ func (r *Reader) byName(ctx context.Context, scene *desk.Scene, t ui.Target, use
 		seen = append(trees, seen...)
 		missed = ui.Unsearched(ui.Roots(trees), ui.Query{Name: t.Name, Role: t.Role})
 	}
+	if r.Restores {
+		if found, err := r.searchFrames(ctx, seen[0], t); err != nil {
+			return nil, err
+		} else if len(found) == 1 {
+			return found[0], nil
+		}
+	}
 	return nil, fmt.Errorf("no %s in window %s; %s%s", t, w, cmp.Or(r.elsewhere(ctx, scene, w, t), t.Hint(seen)), missed)
+}
+
+// mayLabelUnseen reports whether a match is a text that is of no use, and may be the label of a field out of view.
+func mayLabelUnseen(it *ui.Item, uses []ui.Use) bool {
+	isUseless := slices.ContainsFunc(uses, func(use ui.Use) bool { return !use(it) })
+	return it.Role == "text" && it.Node.Traits.Scripted && isUseless
 }
 
 // elsewhere names another window that has a target which was looked for in the default one.

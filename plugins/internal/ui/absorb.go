@@ -18,7 +18,7 @@ func absorb(it *Item) {
 		absorbFace(it)
 	case it.Entry != nil && n.Traits.RichText:
 		if strings.Contains(it.Value, desk.Embedded) {
-			it.Value = plainText(it.Children)
+			it.Value = editorText(n)
 		}
 		it.Children = nil
 	case it.Role == "tab", it.Entry != nil, n.HoldsNumber():
@@ -50,12 +50,22 @@ func absorbFace(combo *Item) {
 			combo.Entry, combo.Value = child.Entry, child.Value
 			return true
 		}
-		if child.Role == "text" || combo.Node.Traits.ChoiceInChild {
+		isLabel := combo.Node.Traits.Scripted && child.Name == combo.Name && len(combo.Children) > 1
+		if child.Role == "text" && !isLabel || combo.Node.Traits.ChoiceInChild {
 			combo.Value = cmp.Or(combo.Value, child.Name)
 		}
 		isArrow := child.Role == "button" && len(child.Children) == 0
 		return isArrow || isWords(combo, child)
 	})
+	if combo.Node.Traits.Scripted && combo.Value != "" { // its author may have it say its value after, or before, its label
+		label, ok := strings.CutSuffix(combo.Name, " "+combo.Value)
+		if !ok {
+			label, ok = strings.CutPrefix(combo.Name, combo.Value+" ")
+		}
+		if ok {
+			combo.Name, combo.Aliases = label, []string{combo.Name}
+		}
+	}
 }
 
 // absorbLabel drops the texts that repeat a tab's or a field's name, or a number's value.
@@ -88,6 +98,9 @@ func absorbWords(it *Item) {
 		return true
 	})
 	text := strings.Join(texts, " ")
+	if it.Node.IsControl() && it.Node.Traits.Scripted && text != "" {
+		it.Aliases = []string{text, texts[0]} // the first may be a title, above a description
+	}
 	doubled := text != "" && strings.ReplaceAll(it.Name, "_", "") == text+" "+text
 	if it.Name == "" || doubled && it.Node.Traits.NamesFromLabels {
 		it.Name = text

@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,6 +12,7 @@ import (
 // treeChanges lists what differs between two readings of one window: new dialogs and alerts, changed
 // elements, the focus, what went, and other new elements with what is in them.
 func treeChanges(before, after *Tree) (lines []string) {
+	followSlots(before, after)
 	old, now := byRef(before), byRef(after)
 	var urgent, added []string
 	focus := after.Focus()
@@ -69,6 +71,19 @@ func isInNewDialog(it *Item, old map[string]*Item) bool {
 		}
 	}
 	return false
+}
+
+// followSlots gives an item of before the ref that its object has now, so that it is told as changed.
+func followSlots(before, after *Tree) {
+	refs := map[string]string{}
+	for it := range after.Root.All() {
+		if it.Node.Slot != "" {
+			refs[it.Node.Slot] = it.Ref
+		}
+	}
+	for it := range before.Root.All() {
+		it.Ref = cmp.Or(refs[it.Node.Slot], it.Ref)
+	}
 }
 
 func focusMoved(before, after *Tree) bool {

@@ -33,7 +33,8 @@ type Item struct {
 
 	Ref, Role, Name, Value string
 	Password               bool
-	Note                   string // what was left out below it
+	Aliases                []string // what else a person would call it, such as the text that shows on an option
+	Note                   string   // what was left out below it
 
 	Parent   *Item
 	Children []*Item
@@ -77,6 +78,20 @@ func (it *Item) IsFocused() bool {
 	return focused(it.Node) || focused(it.Entry)
 }
 
+// OffersChoices reports whether the item is a drop-down, or a field with suggestions, that a page's script builds.
+func (it *Item) OffersChoices() bool {
+	n := it.Node
+	popup, completes := n.Attributes["haspopup"], n.Attributes["autocomplete"]
+	switch {
+	case !n.Traits.Scripted, it.IsMultiline(), it.Password, popup == "dialog" && it.IsEditable():
+		return false
+	case n.Is(desk.RoleComboBox):
+		isNative := n.Attributes["xml-roles"] == "" && oneOf(n.Attributes["tag"], "select", "input")
+		return !isNative
+	}
+	return it.Is("textbox", "button") && (popup == "listbox" || oneOf(completes, "list", "both"))
+}
+
 // isMadeUpRow reports whether the item is a row that has no node of its own, and borrows its first cell's.
 func (it *Item) isMadeUpRow() bool {
 	return it != nil && it.Role == "row" && !it.Node.Is(desk.RoleTableRow)
@@ -102,11 +117,36 @@ func (t *Tree) Focus() (found *Item) {
 		if it == t.Root || it.Role == "row" || !it.IsFocused() {
 			continue
 		}
+		if found != nil && found.Entry != nil && !found.Node.Traits.Scripted && it.Node.Traits.Scripted {
+			continue // a page's field goes on claiming it while the address bar has it
+		}
 		if found == nil || found.Entry == nil || it.Entry != nil {
 			found = it
 		}
 	}
+	if found != nil && found.Is("option", "treeitem", "menuitem") && found.Node.Traits.Scripted || found == nil {
+		return cmp.Or(t.fieldWithOpenList(), found)
+	}
 	return found
+}
+
+// fieldWithOpenList is the field that keeps the keyboard while the focus is said to be on one of its options.
+func (t *Tree) fieldWithOpenList() *Item {
+	open := Filter(Items(t), func(it *Item) bool { return it.OffersChoices() && it.IsEditable() && it.Node.States.Has(desk.Expanded) })
+	if len(open) != 1 {
+		return nil
+	}
+	return open[0]
+}
+
+// UnbuiltFrames lists the frames out of view that have nothing in them yet.
+func (t *Tree) UnbuiltFrames() (frames []*desk.Node) {
+	for n := range t.Roots[0].All() {
+		if n.Is(desk.RoleInternalFrame) && n.Traits.Scripted && n.Offscreen && len(n.Children) == 0 {
+			frames = append(frames, n)
+		}
+	}
+	return frames
 }
 
 // At is the smallest item at a point, in a popup or in the window itself.

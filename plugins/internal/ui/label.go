@@ -132,6 +132,9 @@ func labelByRelation(it *Item, texts []*Item, used map[*Item]bool) bool {
 		}
 	}
 	label := strings.Join(words, " ")
+	if it.OffersChoices() && label != "" { // its name may say its value too
+		it.Aliases = append(it.Aliases, words[0])
+	}
 	if status, ok := strings.CutPrefix(it.Name, label+": "); ok && it.Role == "button" {
 		it.Name, it.Value = label, status // a file input
 	} else if it.Name == "" {

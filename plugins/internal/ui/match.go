@@ -43,6 +43,10 @@ func Named(candidates []*Item, name string) []*Item {
 				return found
 			}
 		}
+		isAlias := func(it *Item) bool { return slices.ContainsFunc(it.Aliases, tiers[1]) }
+		if found := Filter(candidates, isAlias); len(found) > 0 {
+			return found
+		}
 	}
 	return nil
 }
@@ -98,8 +102,13 @@ func Pressable(it *Item) bool { return it.Entry == nil }
 
 // Settable is the Use of a new value.
 func Settable(it *Item) bool {
-	if it.Entry != nil {
+	switch {
+	case it.OffersChoices():
+		return true
+	case it.Entry != nil:
 		return it.IsEditable()
+	case it.Role == "group":
+		return it.Node.Find(func(n *desk.Node) bool { return n.Is(desk.RoleRadioButton) }) != nil
 	}
 	return it.Node.IsField() || it.Node.IsSheetCell() || it.Is("radio", "menuitemcheckbox", "menuitemradio", "list", "tree", "tablist")
 }

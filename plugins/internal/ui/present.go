@@ -59,7 +59,7 @@ func itemsBelow(n *desk.Node) (items []*Item) {
 	}
 	var text *Item // that the runs so far are joined in
 	hasFields := slices.ContainsFunc(n.Children, func(child *desk.Node) bool { return child.IsField() || child.Is(desk.RoleRadioButton) })
-	for _, child := range n.Children {
+	for _, child := range inlineChildren(n) {
 		switch {
 		case !isTextRun(child):
 			text = nil

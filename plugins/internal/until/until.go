@@ -25,3 +25,13 @@ func True(ctx context.Context, limit time.Duration, done func() (bool, error)) (
 		}
 	}
 }
+
+// Sleep waits for a time in which something may yet happen, and that no question can shorten.
+func Sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(d):
+		return nil
+	}
+}

@@ -115,6 +115,7 @@ var states = [64]desk.States{
 	12: desk.Focused,
 	16: desk.Modal,
 	17: desk.MultiLine,
+	18: desk.Multiselectable,
 	20: desk.Pressed,
 	23: desk.Selected,
 	24: desk.Sensitive,

@@ -214,14 +214,21 @@ const (
 
 // Extents is the object's box; empty if it has none.
 func Extents(space Space) Question[image.Rectangle] {
-	return method(component, "GetExtents", args{}.Uint32(uint32(space)), "(iiii)", func(r *reader) image.Rectangle {
-		const absurd = 1 << 30 // GTK 3 puts what is not drawn at the smallest integer
-		x, y, w, h := r.Int32(), r.Int32(), r.Int32(), r.Int32()
-		if x < -absurd || y < -absurd || w < 0 || h < 0 {
-			return image.Rectangle{}
-		}
-		return image.Rect(x, y, x+w, y+h)
-	})
+	return method(component, "GetExtents", args{}.Uint32(uint32(space)), "(iiii)", readBox)
+}
+
+// RangeExtents is the box of the characters from start up to end, on the screen.
+func RangeExtents(start, end int) Question[image.Rectangle] {
+	return method(text, "GetRangeExtents", args{}.Int32(start).Int32(end).Uint32(uint32(OnScreen)), "iiii", readBox)
+}
+
+func readBox(r *reader) image.Rectangle {
+	const absurd = 1 << 30 // GTK 3 puts what is not drawn at the smallest integer
+	x, y, w, h := r.Int32(), r.Int32(), r.Int32(), r.Int32()
+	if x < -absurd || y < -absurd || w < 0 || h < 0 {
+		return image.Rectangle{}
+	}
+	return image.Rect(x, y, x+w, y+h)
 }
 
 // At is the child, or in some toolkits the descendant, at a point.
@@ -236,6 +243,11 @@ func GrabFocus() Question[bool] { return command(component, "GrabFocus", args{})
 func ScrollIntoView() Question[bool] {
 	const anywhere = 6
 	return command(component, "ScrollTo", args{}.Uint32(anywhere))
+}
+
+// ScrollToPoint asks for the object's corner to be brought to a point of the screen.
+func ScrollToPoint(p image.Point) Question[bool] {
+	return command(component, "ScrollToPoint", args{}.Uint32(uint32(OnScreen)).Int32(p.X).Int32(p.Y))
 }
 
 // ActionCount is the number of actions.

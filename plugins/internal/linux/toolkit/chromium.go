@@ -10,7 +10,7 @@ import (
 func chromium() *Profile {
 	p := standard("chromium")
 	p.Matches = func(app App) bool { return app.Toolkit == "chromium" }
-	p.LazyPages = true
+	p.LazyPages, p.AnyScale = true, true
 	p.InnerDialogs = true // a page's alert or prompt
 	p.Choice, p.Choosing, p.OptionAction = ChoiceUntold, desk.ChooseInView, "select"
 
@@ -38,7 +38,7 @@ func chromium() *Profile {
 	}
 
 	p.Page = page(p)
-	p.Page.HitTests = true
+	p.Page.GuessesHits = true
 	p.Page.Children = chromiumPageChildren
 	return p
 }

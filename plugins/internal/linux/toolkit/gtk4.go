@@ -71,7 +71,7 @@ func isPopover(l Layout, n *desk.Node, popup desk.Window) bool {
 		return true
 	}
 	offset := n.Raw.Min.Sub(n.Parent.Raw.Min)
-	lacksMargin := gap.X == 0 && abs(gap.Y) <= margin*l.Scale
+	lacksMargin := gap.X == 0 && abs(gap.Y) <= int(margin*l.Scale)
 	atCorner := abs(offset.X) <= corner && abs(offset.Y) <= corner
 	if n.Traits.RoughBoxes {
 		return lacksMargin && !n.Raw.In(n.Parent.Raw)

@@ -96,6 +96,6 @@ func locateByContent(l Layout, n *desk.Node, _ *pixels.Frame) image.Rectangle {
 	const widest = 8
 	root := n.Lineage()[0]
 	room := root.Raw.Size().Sub(root.Inner.Size())
-	border := max(0, min(room.X/2, room.Y/2, widest)) * l.Scale
+	border := max(0, min(room.X/2, room.Y/2, widest)) * int(l.Scale)
 	return box.Add(image.Pt(border, border))
 }

@@ -2,6 +2,8 @@ package toolkit
 
 import (
 	"image"
+	"math"
+	"slices"
 
 	"github.com/deskhost/deskhost/plugins/internal/desk"
 )
@@ -10,7 +12,7 @@ import (
 type Layout struct {
 	Window desk.Window
 	Popups []desk.Window
-	Scale  int // the screen's pixels to one of the application's
+	Scale  float64 // the screen's pixels to one of the application's
 }
 
 const far = 1 << 24
@@ -20,11 +22,40 @@ var everywhere = image.Rect(-far, -far, far, far)
 
 // Scaled converts a box to the screen's pixels.
 func (l Layout) Scaled(r image.Rectangle) image.Rectangle {
-	return image.Rectangle{Min: r.Min.Mul(l.Scale), Max: r.Max.Mul(l.Scale)}
+	return image.Rectangle{Min: times(r.Min, l.Scale), Max: times(r.Max, l.Scale)}
+}
+
+func times(p image.Point, factor float64) image.Point {
+	return image.Pt(int(math.Round(float64(p.X)*factor)), int(math.Round(float64(p.Y)*factor)))
+}
+
+// around is the layout that n is measured in. A browser may measure its pages in the screen's own
+// pixels, and then a page is as wide as it says without any scaling.
+func (l Layout) around(n *desk.Node) Layout {
+	if l.Scale == 1 {
+		return l
+	}
+	if page := n.Page(); page != nil && page.Parent != nil {
+		holder := page.Parent.Box.Dx()
+		if page.Raw.Empty() || abs(page.Raw.Dx()-holder) < abs(l.Scaled(page.Raw).Dx()-holder) {
+			l.Scale = 1
+		}
+	}
+	return l
+}
+
+// FillsPopup reports whether n's Raw box is that of an open popup window.
+func (l Layout) FillsPopup(n *desk.Node) bool {
+	box := l.Scaled(n.Raw)
+	return !box.Empty() && slices.ContainsFunc(l.Popups, func(w desk.Window) bool {
+		return 2*desk.Area(box.Intersect(w.Client)) > max(desk.Area(box), desk.Area(w.Content))
+	})
 }
 
 // ToRaw is the toolkit's name for a point of the screen inside n.
-func (l Layout) ToRaw(n *desk.Node, at image.Point) image.Point { return at.Sub(n.Shift).Div(l.Scale) }
+func (l Layout) ToRaw(n *desk.Node, at image.Point) image.Point {
+	return times(at.Sub(n.Shift), 1/l.around(n).Scale)
+}
 
 // Place sets n's Box and Clip from its Raw box. Its parent must have been placed.
 func (l Layout) Place(n *desk.Node) {
@@ -38,7 +69,7 @@ func (l Layout) Place(n *desk.Node) {
 	}
 	p.Adjust(l, n)
 	if parent == nil || n.Raw != (image.Rectangle{}) {
-		n.Box = l.Scaled(n.Raw).Add(n.Shift)
+		n.Box = l.around(n).Scaled(n.Raw).Add(n.Shift)
 	}
 }
 

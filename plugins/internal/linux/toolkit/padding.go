@@ -67,7 +67,7 @@ func (l Layout) driftInside(n *desk.Node, d drift, picture *pixels.Frame) drift 
 	if ink.Empty() {
 		return inside
 	}
-	inner := l.Scaled(n.Inner).Add(n.Box.Min).Inset(-overhang * l.Scale)
+	inner := l.Scaled(n.Inner).Add(n.Box.Min).Inset(-overhang * int(l.Scale))
 	least, most := ink.Max.Sub(inner.Max), ink.Min.Sub(inner.Min)
 	narrowed := drift{
 		least: image.Pt(max(inside.least.X, least.X), max(inside.least.Y, least.Y)),
@@ -90,7 +90,7 @@ func (l Layout) room(n *desk.Node) image.Point {
 	if room.Y < -overhang || n.Inner.Min.Y < -overhang {
 		room.Y = min(max(usual, room.X/2), widest)
 	}
-	return image.Pt(max(0, room.X), max(0, room.Y)).Mul(l.Scale)
+	return image.Pt(max(0, room.X), max(0, room.Y)).Mul(int(l.Scale))
 }
 
 func (l Layout) inkInside(n *desk.Node, d drift, picture *pixels.Frame) image.Rectangle {
@@ -98,14 +98,14 @@ func (l Layout) inkInside(n *desk.Node, d drift, picture *pixels.Frame) image.Re
 	if area.Empty() {
 		return image.Rectangle{}
 	}
-	area = area.Inset(edge * l.Scale)
-	visible := d.certain(n.Clip).Inset(edge * l.Scale)
+	area = area.Inset(edge * int(l.Scale))
+	visible := d.certain(n.Clip).Inset(edge * int(l.Scale))
 	for _, popup := range l.Popups {
 		if !n.Popup && popup.Client.Overlaps(area.Intersect(visible)) {
 			return image.Rectangle{}
 		}
 	}
-	corner := (cornerSize - edge) * l.Scale
+	corner := (cornerSize - edge) * int(l.Scale)
 	wide := image.Rectangle{Min: area.Min.Add(image.Pt(0, corner)), Max: area.Max.Sub(image.Pt(0, corner))}
 	tall := image.Rectangle{Min: area.Min.Add(image.Pt(corner, 0)), Max: area.Max.Sub(image.Pt(corner, 0))}
 	return picture.Ink(wide.Intersect(visible), tall.Intersect(visible))

@@ -2,6 +2,7 @@ package toolkit
 
 import (
 	"strings"
+	"time"
 
 	"github.com/deskhost/deskhost/plugins/internal/desk"
 )
@@ -15,6 +16,7 @@ func page(outer *Profile) *Profile {
 	p.InReadingOrder, p.BoxesOnDemand, p.TextRuns = true, true, true
 	p.AuthoredNames, p.NamesFromContent = true, true
 	p.InnerDialogs, p.InlineMenus, p.Overlays = true, true, true
+	p.Scripted, p.Redraws = true, 400*time.Millisecond
 	p.RichText, p.CaretToEnd = true, true
 	p.NumbersAreText, p.CombosAreText, p.NoInsertion = true, true, true
 	p.NoFileChosen, p.ChooseFile = ": No file chosen", "Choose File"
@@ -24,24 +26,20 @@ func page(outer *Profile) *Profile {
 	p.Adjust = func(_ Layout, n *desk.Node) {
 		liftPopup(n, n.HoldsText || n.Is(desk.RoleStatic, desk.RoleSection, desk.RoleImage))
 	}
-	p.FixStates = func(n *desk.Node) {
-		// A field that is only read-only is told as disabled, but it can still take the focus.
-		if n.States.Has(desk.ReadOnly) && n.States.Has(desk.Focusable) {
-			n.States |= desk.Enabled
-		}
-	}
+	p.Clips = func(n *desk.Node) bool { return clips(n) || n.Is(desk.RoleListBox) }
+	p.FixStates = pageStates
 	p.Visibility = pageVisibility
 	p.MayHoldFixed = isPageContainer
 	p.HasName = func(n *desk.Node) bool { return !n.Is(desk.RoleTableRow, desk.RoleParagraph, desk.RoleLabel) }
 	p.CleanName = func(_ *desk.Node, name string) string { return name }
 	p.Children = pageChildren
 	p.Details = pageDetails
-	p.Finish = func(*desk.Node) {}
+	p.Finish = pageFinish
 	return p
 }
 
 func pageHoldsText(n *desk.Node) bool {
-	if n.Is(desk.RoleLink, desk.RoleDocumentWeb) {
+	if n.Is(desk.RoleLink) {
 		return false
 	}
 	// The parts of an editable region are editable too, but take no focus.
@@ -49,13 +47,45 @@ func pageHoldsText(n *desk.Node) bool {
 	return isRegion || isTextField(n)
 }
 
+func pageStates(n *desk.Node) {
+	// A field that is only read-only is told as disabled, but it can still take the focus.
+	if n.States.Has(desk.ReadOnly) && n.States.Has(desk.Focusable) {
+		n.States |= desk.Enabled
+	}
+	if isEditor(n) {
+		n.States |= desk.MultiLine
+	}
+}
+
+// isEditor reports whether n is an editable region, which takes line breaks whatever its author has declared.
+func isEditor(n *desk.Node) bool {
+	tag, known := n.Attributes["tag"]
+	return known && tag != "input" && n.HoldsText && !n.Is(desk.RoleSpinButton, desk.RoleComboBox)
+}
+
+// isInLabel reports whether n is a toggle in its label, which is drawn for it if it is styled.
+func isInLabel(n *desk.Node) bool {
+	return n.IsToggle() && n.Parent.Closest(desk.RoleLabel) != nil
+}
+
+func pageFinish(n *desk.Node) {
+	pageStates(n)                                                                          // now with its attributes
+	if n.Is(desk.RoleComboBox) && !n.HoldsText && len(n.Children) == 0 && n.Choice == "" { // a read-only input
+		n.Choice, n.Text = strings.Trim(n.Text, desk.Embedded), ""
+	}
+	// A list without a size repeats, for screen readers, options that are drawn as plain text.
+	if n.Is(desk.RoleListBox) && n.Box.Dx() == 0 && n.Box.Dy() > 0 {
+		n.Children = nil
+	}
+}
+
 func pageVisibility(n *desk.Node) Visibility {
 	showing := n.States.Has(desk.Showing)
 	switch {
 	case !n.States.Has(desk.Visible | desk.Showing):
 		return Hidden
-	case n.Is(desk.RoleCheckBox, desk.RoleRadioButton) && n.Parent.Is(desk.RoleLabel):
-		return offscreenIf(!showing && n.Parent.Offscreen) // a styled box has no size, and its label is drawn for it
+	case isInLabel(n), n.IsToggle() && !n.Box.Empty() && n.IsPutAside():
+		return offscreenIf(!showing && n.Parent.Offscreen)
 	case n.Parent.Is(desk.RoleMenu) && !n.Parent.States.Has(desk.Showing):
 		return Hidden // in a closed list
 	}
@@ -68,9 +98,10 @@ func isPageContainer(n *desk.Node) bool {
 }
 
 func pageChildren(_ Layout, n *desk.Node) Listing {
-	isSimpleControl := n.Is(desk.RoleButton, desk.RoleLink, desk.RoleCheckBox, desk.RoleRadioButton, desk.RoleMenuItem, desk.RoleSlider)
-	isOneLine := n.Is(desk.RoleEntry, desk.RoleSpinButton) && !n.States.Has(desk.MultiLine)
-	if isAlwaysLeaf(n) || isSimpleControl || isOneLine {
+	isSimpleControl := n.Is(desk.RoleLink, desk.RoleCheckBox, desk.RoleRadioButton, desk.RoleMenuItem, desk.RoleSlider, desk.RoleSpinButton)
+	isPlainButton := n.Is(desk.RoleButton) && !n.States.Has(desk.HasPopup)
+	isRun := n.Is(desk.RoleStatic) && n.Name != "" // without a name it is an element, such as <code>
+	if isSimpleControl || isPlainButton || isRun || n.Is(desk.RoleImage, desk.RoleIcon, desk.RolePasswordText) {
 		return ListNone
 	}
 	return ListAll
@@ -80,6 +111,14 @@ func pageDetails(n *desk.Node) Details {
 	d := valueDetails(n)
 	mayBeFileInput := n.Is(desk.RoleButton) && strings.Contains(n.Name, ": ") // its label, then its file
 	if mayBeFileInput || n.HoldsNumber() || n.Is(desk.RoleLandmark, desk.RoleDateEditor, desk.RoleToggleButton) {
+		d.Attributes, d.Labels = true, true
+	}
+	switch {
+	case n.HoldsText:
+		d.Attributes = true
+	case n.Is(desk.RoleComboBox):
+		d.Attributes, d.Text = true, len(n.Children) == 0
+	case n.States.Has(desk.HasPopup):
 		d.Attributes, d.Labels = true, true
 	}
 	return d

@@ -12,7 +12,7 @@ import (
 )
 
 // profiles are tried in order, so an application comes before the toolkit that it is built on.
-var profiles = []*Profile{libreOffice(), gtk418(), gtk414(), gtk4(), gtk3(), qt(), chromium(), unknown()}
+var profiles = []*Profile{libreOffice(), gtk418(), gtk414(), gtk4(), gtk3(), qt(), chromium(), firefox(), unknown()}
 
 // App is what is known of an application before its tree is read.
 type App struct {
@@ -38,8 +38,14 @@ type Profile struct {
 	CursorInNameBox   bool   // only the name box tells which cell of a sheet has the cursor
 	Choice            Choice // where a combo box keeps its current option
 
+	AnyScale          bool // it may be drawn at a scale that is no whole number
+	TextInParent      bool // runs of text are no objects: each element has its own text
+	PaddedText        bool // a character beyond U+FFFF is followed by U+FEFF
+	ShowingIsHittable bool // Visibility needs every node's box
+
 	// Operating.
 
+	GuessesHits     bool   // the first answer to a hit test is a guess
 	UTF16Offsets    bool   // text offsets count a character beyond U+FFFF as two
 	UTF16Insertion  bool   // so does the length of an insertion, which is otherwise in bytes
 	TextNeedsEnd    bool   // -1 does not stand for the end of a text

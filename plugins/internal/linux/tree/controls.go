@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"image"
 	"strings"
 
 	"github.com/deskhost/deskhost/plugins/internal/desk"
@@ -18,7 +17,7 @@ type controls struct {
 	screen  desk.Screen
 	app     *atspi.App
 	profile *toolkit.Profile
-	scale   int
+	scale   float64
 
 	sawPage   bool   // a web page's tree was there
 	inputLine string // path of the field in a spreadsheet's formula bar
@@ -81,9 +80,7 @@ func (c *controls) Refresh(ctx context.Context, n *desk.Node) error {
 	nodes := n.Lineage()
 	err := c.batch(ctx, func(q *atspi.Batch) {
 		for _, each := range nodes {
-			each.States, each.Raw = desk.Defunct, image.Rectangle{}
-			atspi.Ask(q, each.ID, atspi.GetStates(), func(s desk.States) { each.States = s })
-			atspi.Ask(q, each.ID, atspi.Extents(spaceOf(c.profile)), func(r image.Rectangle) { each.Raw = r })
+			c.askPlace(q, each)
 		}
 	})
 	if err != nil {
@@ -114,6 +111,15 @@ func (c *controls) HasSubmenu(ctx context.Context, n *desk.Node) (bool, error) {
 	}
 	count, err := get(ctx, c, n.ID, atspi.ChildCount())
 	return count > 0, err
+}
+
+func (c *controls) IsBlankInput(ctx context.Context, n *desk.Node) (bool, error) {
+	var tag, text string
+	err := c.batch(ctx, func(q *atspi.Batch) {
+		atspi.Ask(q, n.ID, atspi.Attributes(), func(a map[string]string) { tag = a["tag"] })
+		atspi.Ask(q, n.ID, atspi.Text(0, -1), func(s string) { text = s })
+	})
+	return tag == "input" && text == "", err
 }
 
 func (c *controls) Focus(ctx context.Context, n *desk.Node) error {

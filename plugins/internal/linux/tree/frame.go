@@ -3,6 +3,7 @@ package tree
 import (
 	"cmp"
 	"image"
+	"math"
 	"slices"
 	"strings"
 
@@ -112,17 +113,18 @@ func likeness(w desk.Window, frame *desk.Node) (score int) {
 func abs(n int) int { return max(n, -n) }
 
 // scaleOf is the factor of an application that draws each of its pixels as several.
-func scaleOf(frame image.Rectangle, w desk.Window) int {
+func scaleOf(root *desk.Node, w desk.Window) float64 {
+	frame := root.Raw
 	if frame.Empty() {
 		return 1
 	}
-	return max(1, min((w.Content.Dx()+frame.Dx()/4)/frame.Dx(), (w.Content.Dy()+frame.Dy()/4)/frame.Dy()))
-}
-
-// fillsPopup reports whether a top-level object's box is that of an open popup window.
-func fillsPopup(l toolkit.Layout, frame *desk.Node) bool {
-	box := l.Scaled(frame.Raw)
-	return !box.Empty() && slices.ContainsFunc(l.Popups, func(w desk.Window) bool {
-		return 2*desk.Area(box.Intersect(w.Client)) > max(desk.Area(box), desk.Area(w.Content))
-	})
+	if toolkit.Of(root).AnyScale {
+		// Both sides must agree: while the window is being resized, the two sizes may be of different moments.
+		const steps, slack = 20, 0.04
+		x, y := float64(w.Client.Dx())/float64(frame.Dx()), float64(w.Client.Dy())/float64(frame.Dy())
+		if math.Abs(x-y) < slack*x {
+			return math.Round(x*steps) / steps
+		}
+	}
+	return float64(max(1, min((w.Content.Dx()+frame.Dx()/4)/frame.Dx(), (w.Content.Dy()+frame.Dy()/4)/frame.Dy())))
 }

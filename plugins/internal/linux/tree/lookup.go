@@ -25,7 +25,7 @@ func (t *Tree) ReadRef(ctx context.Context, scene *desk.Scene, text string, opti
 	if i < 0 {
 		return nil, desk.StaleRef(text)
 	}
-	attempts, err := waysTo(ctx, apps[i], r, walkOptions{ReadOptions: options})
+	attempts, err := waysTo(ctx, apps[i], r, walkOptions{ReadOptions: options, sought: text})
 	if errors.Is(err, atspi.ErrRefused) || errors.Is(err, atspi.ErrExited) {
 		return nil, desk.StaleRef(text)
 	}
@@ -72,12 +72,26 @@ func (t *Tree) searchApp(ctx context.Context, scene *desk.Scene, app *atspi.App,
 				return c.reading, nil
 			}
 			err = c.reading.Interrupted
+			if now := c.reading.Find(func(n *desk.Node) bool { return n.Slot != "" && n.Slot == opts.within }); now != nil && err == nil {
+				return t.searchPage(ctx, scene, app, w, opts, now)
+			}
 		}
 		if err != nil {
 			return nil, fmt.Errorf("window %s: %w; try again", w, err)
 		}
 	}
 	return nil, nil
+}
+
+// searchPage serves a ref whose object is there, and seems to stand for something else now. The text
+// that told its row from the others may merely be out of view.
+func (t *Tree) searchPage(ctx context.Context, scene *desk.Scene, app *atspi.App, w desk.Window, opts walkOptions, now *desk.Node) (*desk.Reading, error) {
+	opts.Offscreen, opts.within = true, ""
+	if c, err := t.readFrom(ctx, scene, app, w, opts); err == nil && c.reading.ByRef(opts.sought) != nil {
+		return c.reading, nil
+	}
+	return nil, fmt.Errorf("ref %s %w: the page has changed its element or that element's row, and it now reads %.80q; get a new ref from ui_detection",
+		opts.sought, desk.ErrStale, now.Name)
 }
 
 // ancestry maps each ancestor of an object to the next on the way down.

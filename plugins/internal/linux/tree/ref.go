@@ -53,7 +53,7 @@ func (c *controls) giveRefs(n *desk.Node, inGrid bool) {
 	}
 }
 
-func refOf(app *atspi.App, n *desk.Node, kind refKind) string {
+func refOf(app *atspi.App, n *desk.Node, kind refKind, occupant ...string) string {
 	r, path := ref{app: app.Name, kind: kind}, n.ID
 	if n.IsSheetCell() {
 		r.kind, r.place, path = sheetCell, *n.Place, n.Parent.ID
@@ -68,7 +68,7 @@ func refOf(app *atspi.App, n *desk.Node, kind refKind) string {
 	default:
 		r.object = number * 2
 	}
-	return r.encode(checksum(app.BusID, r.app, path, place, toolkit.Of(n).Occupant(n)))
+	return r.encode(checksum(app.BusID, r.app, path, place, toolkit.Of(n).Occupant(n)+strings.Join(occupant, "\n")))
 }
 
 func checksum(parts ...string) uint64 {

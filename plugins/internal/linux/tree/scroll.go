@@ -114,10 +114,10 @@ func (c *controls) moveScrollBar(ctx context.Context, bar *scrollBar, viewport, 
 		if inside && n.InView() {
 			return nil
 		}
-		return set(bar.value + (at-bar.along(desk.Centre(viewport.Box)))/float64(c.scale))
+		return set(bar.value + (at-bar.along(desk.Centre(viewport.Box)))/c.scale)
 	}
 	// The toolkit does not say where a widget that is out of view is.
-	for _, v := range bar.guesses(n, max(bar.along(viewport.Box.Size())/float64(c.scale), 20)) {
+	for _, v := range bar.guesses(n, max(bar.along(viewport.Box.Size())/c.scale, 20)) {
 		if err := set(v); err != nil || n.InView() {
 			return err
 		}

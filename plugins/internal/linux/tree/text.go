@@ -37,7 +37,7 @@ func (c *controls) rawText(ctx context.Context, n *desk.Node, masked bool) (t de
 				end = count
 			}
 			if !masked {
-				atspi.Ask(q, n.ID, atspi.Text(0, end), func(s string) { t.Content = s })
+				atspi.Ask(q, n.ID, atspi.Text(0, end), func(s string) { t.Content = withoutPadding(c.profile, s) })
 			}
 		})
 		atspi.Ask(q, n.ID, atspi.Caret(), func(offset int) { t.Caret = max(0, offset) })
@@ -133,7 +133,12 @@ func (c *controls) placeCaret(ctx context.Context, n *desk.Node, offset int) err
 		_, err = until.True(ctx, time.Second/2, func() (bool, error) {
 			t, err := c.rawText(ctx, n, false)
 			arrived := t.SelStart == offset && t.SelEnd == offset
-			return arrived || strings.Contains(t.Content, desk.Embedded), err
+			if err == nil && strings.Contains(t.Content, desk.Embedded) {
+				// A rich editor does not tell. But a page answers in order, so it has moved the caret once it answers this.
+				_, _ = c.HitTest(ctx, n, desk.Centre(n.Box.Intersect(n.Clip)))
+				return true, nil
+			}
+			return arrived, err
 		})
 	}
 	if errors.Is(err, desk.ErrUnsupported) {

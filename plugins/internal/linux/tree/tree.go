@@ -153,13 +153,13 @@ func (t *Tree) readFrom(ctx context.Context, scene *desk.Scene, app *atspi.App, 
 	if frame == nil || guessed && frame.Name != w.Title {
 		return nil, desk.ErrNoTree
 	}
-	c := &controls{app: app, screen: t.screen, profile: toolkit.Of(frame), scale: scaleOf(frame.Raw, w)}
+	c := &controls{app: app, screen: t.screen, profile: toolkit.Of(frame), scale: scaleOf(frame, w)}
 	c.reading = &desk.Reading{Window: w, Popups: scene.Popups, Controls: c}
 	wk := newWalker(c, q, opts)
 	wk.walk(frame)
 	if scene.OwnsPopups(w) {
 		for _, popup := range tops.frames {
-			if popup.ID != frame.ID && fillsPopup(wk.layout, &popup) {
+			if popup.ID != frame.ID && wk.layout.FillsPopup(&popup) {
 				popup.Popup = true
 				wk.walk(&popup)
 			}

@@ -19,6 +19,7 @@ const (
 type walkOptions struct {
 	desk.ReadOptions
 	within string            // if set, Offscreen applies below this object only
+	sought string            // the ref that is looked for
 	follow map[string]string // from parent to child: objects to read whether or not they show
 }
 
@@ -42,12 +43,16 @@ type walker struct {
 	space    atspi.Space
 	visited  map[string]bool     // by path
 	admitted map[*desk.Node]bool // the rest are dropped from the tree at the end
+
+	ownText  map[*desk.Node]string // see runs.go
+	runIndex map[*desk.Node]int
 }
 
 func newWalker(c *controls, q *atspi.Batch, opts walkOptions) *walker {
 	return &walker{
 		controls: c, walkOptions: opts, q: q, layout: c.currentLayout(), space: spaceOf(c.profile),
 		visited: map[string]bool{}, admitted: map[*desk.Node]bool{},
+		ownText: map[*desk.Node]string{}, runIndex: map[*desk.Node]int{},
 	}
 }
 
@@ -126,7 +131,8 @@ func (w *walker) wantsBox(n *desk.Node) bool {
 	case !w.mayShow(n):
 		return false
 	}
-	return w.Boxes || !n.Traits.BoxesOnDemand
+	mayBeUnseen := n.Is(desk.RoleListBox) || n.IsToggle() && !n.States.Has(desk.Showing)
+	return w.Boxes || !n.Traits.BoxesOnDemand || toolkit.Of(n).ShowingIsHittable || mayBeUnseen
 }
 
 func (w *walker) follows(n *desk.Node) bool { return n.Parent != nil && w.follow[n.Parent.ID] == n.ID }
@@ -182,6 +188,14 @@ func (w *walker) describe(n *desk.Node, s *step) {
 	if p.HasName(n) {
 		ask(s, n.ID, atspi.Name(), func(name string) { n.Name = p.CleanName(n, name) })
 	}
+	if n.Is(desk.RoleStatic) && n.Traits.TextRuns { // only its name tells a run from an element
+		s.then(func() { w.describeBelow(n, s) })
+	} else {
+		w.describeBelow(n, s)
+	}
+}
+
+func (w *walker) describeBelow(n *desk.Node, s *step) {
 	w.readChildren(n, s)
 	if next := w.follow[n.ID]; next != "" && !n.States.Has(desk.ManagesDescendants) {
 		// Asked last, so that the child keeps its place if it is listed anyway.
@@ -199,8 +213,12 @@ func (w *walker) readChildren(n *desk.Node, s *step) {
 	case listing == toolkit.ListShowing && !w.wantsOffscreen(n):
 		w.readShowing(n, s)
 	default:
+		if p.TextInParent {
+			ask(s, n.ID, atspi.Text(0, -1), func(text string) { w.ownText[n] = withoutPadding(p, text) })
+		}
 		ask(s, n.ID, atspi.Children(), func(children []atspi.Object) {
-			if len(children) > manyChildren && !p.NoCollection && !w.wantsOffscreen(n) {
+			if len(children) > manyChildren && !p.NoCollection && !w.wantsOffscreen(n) && !hasWords(w.ownText[n]) {
+				delete(w.ownText, n)
 				w.readShowing(n, s)
 			} else {
 				w.visitChildren(n, children, false)
@@ -212,7 +230,7 @@ func (w *walker) readChildren(n *desk.Node, s *step) {
 // readShowing has the application leave out the children that do not show.
 func (w *walker) readShowing(n *desk.Node, s *step) {
 	ask(s, n.ID, atspi.Matching(desk.Showing, 0, false), func(children []atspi.Object) {
-		w.visitChildren(n, children, n.Traits.TextRuns) // most of those are runs, and need no states
+		w.visitChildren(n, children, n.Traits.TextRuns && !toolkit.Of(n).TextInParent) // most of those are runs, and need no states
 		if !n.Is(desk.RoleTableRow, desk.RoleTableCell, desk.RoleListItem, desk.RoleHeading, desk.RoleParagraph) {
 			ask(s, n.ID, atspi.ChildCount(), func(count int) { n.More += max(0, count-len(children)) })
 		}
@@ -227,7 +245,10 @@ func (w *walker) finish() {
 			if n.Traits.RoughBoxes {
 				n.Inner = toolkit.InnerOf(n)
 			}
+			w.addRuns(n)
 			n.Children = slices.DeleteFunc(n.Children, func(child *desk.Node) bool { return !w.admitted[child] })
+		}
+		for n := range root.All() {
 			toolkit.Of(n).Finish(n)
 			if reason := toolkit.Of(n).Untold(n); reason != "" {
 				w.addGap(n, reason)
@@ -241,6 +262,7 @@ func (w *walker) finish() {
 		}
 		w.giveRefs(root, false)
 	}
+	w.givePageRefs()
 	if w.awaitsPage() {
 		w.addGap(w.reading.Roots[0], desk.StillLoading)
 	}
