@@ -53,6 +53,16 @@ linters:
           deny:
             - pkg: github.com/deskhost/deskhost/plugins/internal/inspect
             - pkg: github.com/deskhost/deskhost/plugins/internal/act
+        ui-is-pure:
+          files: ["**/plugins/internal/ui/**", "!$test"]
+          allow:
+            - $gostd
+            - github.com/deskhost/deskhost/internal/suggest
+            - github.com/deskhost/deskhost/plugins/internal/desk$
+          deny:
+            - pkg: context
+            - pkg: net
+            - pkg: os
         plugins-know-no-host:
           files: ["**/plugins/**", "**/sdk/**", "**/examples/**"]
           deny:
