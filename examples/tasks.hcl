@@ -1,4 +1,4 @@
-# Tasks in words: run_cua_task, run_multi_cua_tasks and get_task. See docs/from-cua.md.
+# Agent tasks: run_cua_task, run_multi_cua_tasks and get_task. See docs/from-cua.md.
 
 model "anthropic" {
   name        = env("MODEL_NAME")

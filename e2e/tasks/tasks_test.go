@@ -1,4 +1,4 @@
-// Package tasks_test gives the real host tasks in words, with a scripted model behind each API.
+// Package tasks_test gives the real host agent tasks, with a scripted model behind each API.
 package tasks_test
 
 import (

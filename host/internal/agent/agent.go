@@ -1,4 +1,4 @@
-// Package agent carries out tasks in words: it lets a model call the tools of a session until the task is done.
+// Package agent carries out agent tasks: it lets a model call the tools of a session until the task is done.
 package agent
 
 import (
@@ -38,7 +38,7 @@ type agent struct {
 	parents    parents
 }
 
-// Register adds the tools for tasks in words. Without a model they are not listed, and say what is missing.
+// Register adds the tools for agent tasks. Without a model they are not listed, and say what is missing.
 func Register(r *router.Router, settings *config.Config, log hclog.Logger) {
 	a := &agent{router: r, log: log}
 	tools := a.tools()

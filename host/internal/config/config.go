@@ -150,7 +150,7 @@ type Root struct {
 	Plugins []string
 }
 
-// Model is the language model behind tasks in words.
+// Model is the language model behind agent tasks.
 type Model struct {
 	API                   string // anthropic or openai
 	Name, APIKey, BaseURL string
