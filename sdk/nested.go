@@ -60,7 +60,7 @@ type hostLink struct {
 	finished bool       // the result has been sent
 
 	mu      sync.Mutex
-	turns   chan struct{} // holds a token for each nested call under way; made by the first
+	slots   chan struct{} // holds a token for each nested call under way; made by the first
 	lastID  uint64
 	waiting map[uint64]chan<- *wire.Result
 }
@@ -93,8 +93,8 @@ func (l *hostLink) call(ctx context.Context, request *wire.NestedCall) (*wire.Re
 	request.Id = l.expect(answer)
 	defer l.forget(request.Id)
 	select {
-	case l.turns <- struct{}{}:
-		defer func() { <-l.turns }()
+	case l.slots <- struct{}{}:
+		defer func() { <-l.slots }()
 	case <-ctx.Done():
 	}
 	if err := ctx.Err(); err != nil {
@@ -119,8 +119,8 @@ func (l *hostLink) call(ctx context.Context, request *wire.NestedCall) (*wire.Re
 func (l *hostLink) expect(answer chan<- *wire.Result) (id uint64) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.turns == nil {
-		l.turns, l.waiting = make(chan struct{}, wire.MaxNested), map[uint64]chan<- *wire.Result{}
+	if l.slots == nil {
+		l.slots, l.waiting = make(chan struct{}, wire.MaxNested), map[uint64]chan<- *wire.Result{}
 	}
 	l.lastID++
 	l.waiting[l.lastID] = answer

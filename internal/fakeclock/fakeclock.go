@@ -8,8 +8,8 @@ import (
 	"testing/synctest"
 )
 
-// turn keeps one test from restoring GOMAXPROCS under another.
-var turn sync.Mutex
+// oneAtATime keeps one test from restoring GOMAXPROCS under another.
+var oneAtATime sync.Mutex
 
 // Test is synctest.Test, on one thread if the race detector is on.
 //
@@ -20,8 +20,8 @@ var turn sync.Mutex
 func Test(t *testing.T, test func(*testing.T)) {
 	t.Helper()
 	if raceDetector {
-		turn.Lock()
-		defer turn.Unlock()
+		oneAtATime.Lock()
+		defer oneAtATime.Unlock()
 		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 	}
 	synctest.Test(t, test) //nolint:forbidigo // the one place for it

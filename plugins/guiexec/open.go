@@ -35,7 +35,8 @@ func (e *executor) open(ctx context.Context, in openArgs) (sdk.Result, error) {
 		if l.Window == nil {
 			// A running instance shows no change if it had the same document, or one of the same title, in front.
 			active, ok, err := e.actor.Windows.Active()
-			if err != nil || !ok || !launch.Resembles(active, l.Name) && !strings.Contains(active.Title, filepath.Base(in.Target)) {
+			showsIt := launch.Resembles(active, l.Name) || strings.Contains(active.Title, filepath.Base(in.Target))
+			if err != nil || !ok || !showsIt {
 				return "", cmp.Or(err, fmt.Errorf("%s was given %s and exited, but no window has shown it; see list_windows%s", l.Name, target, l.StderrNote()))
 			}
 			l.Window = &active

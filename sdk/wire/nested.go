@@ -16,7 +16,7 @@ type Serve func(ctx context.Context, call *NestedCall) *Result
 type nestedCalls struct {
 	stream  Plugin_CallClient
 	serve   Serve
-	turns   chan struct{} // holds a token for each running call; made by the first
+	slots   chan struct{} // holds a token for each running call; made by the first
 	running sync.WaitGroup
 	cancels sync.Map // from the id of a running call to its *context.CancelFunc
 
@@ -26,15 +26,15 @@ type nestedCalls struct {
 
 // start blocks while MaxNested calls run, which holds up only a plugin that does not keep to that limit.
 func (n *nestedCalls) start(ctx context.Context, call *NestedCall) {
-	if n.turns == nil {
-		n.turns = make(chan struct{}, MaxNested)
+	if n.slots == nil {
+		n.slots = make(chan struct{}, MaxNested)
 	}
-	n.turns <- struct{}{}
+	n.slots <- struct{}{}
 	ctx, cancel := context.WithCancel(ctx)
 	n.cancel(call.GetId()) // a call whose id is used again could otherwise never be cancelled
 	n.cancels.Store(call.GetId(), &cancel)
 	n.running.Go(func() {
-		defer func() { <-n.turns }()
+		defer func() { <-n.slots }()
 		defer n.cancels.CompareAndDelete(call.GetId(), &cancel)
 		defer cancel()
 		n.answer(call, n.serve(ctx, call))

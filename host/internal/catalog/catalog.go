@@ -28,8 +28,8 @@ var errClosed = errors.New("the host is shutting down")
 type Catalog struct {
 	runtime plugin.Runtime
 	current atomic.Pointer[Snapshot]
-	// turn is held by the one change that is being prepared. Calls, removals and drains never wait for it.
-	turn chan struct{}
+	// changeLock is held by the one change that is being prepared. Calls, removals and drains never wait for it.
+	changeLock chan struct{}
 
 	// The bundled plugins that the host itself uses.
 	console *plugin.Plugin
@@ -45,7 +45,7 @@ type Catalog struct {
 // Load starts the declared plugins in parallel. One that fails, or is slow, does not hold
 // up the others: it shows as failed, and joins the catalog when it answers.
 func Load(ctx context.Context, plugins []config.Plugin, agents []config.Agent, runtime plugin.Runtime) *Catalog {
-	c := &Catalog{runtime: runtime, turn: make(chan struct{}, 1), owned: map[*plugin.Plugin]struct{}{}, listeners: map[*func()]struct{}{}}
+	c := &Catalog{runtime: runtime, changeLock: make(chan struct{}, 1), owned: map[*plugin.Plugin]struct{}{}, listeners: map[*func()]struct{}{}}
 	c.loadUnlisted()
 	var entries []entry
 	for _, declared := range plugins {

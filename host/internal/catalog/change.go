@@ -33,7 +33,7 @@ func (d *draft) start(declared config.Plugin) *plugin.Plugin {
 // listed; only if all that worked is the draft swapped in. It returns once the old plugins have drained.
 func (c *Catalog) change(ctx context.Context, plan func(*draft) error) error {
 	select {
-	case c.turn <- struct{}{}:
+	case c.changeLock <- struct{}{}:
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}
@@ -47,14 +47,14 @@ func (c *Catalog) change(ctx context.Context, plan func(*draft) error) error {
 	if err == nil {
 		var overtaken []*plugin.Plugin
 		dropped = c.swap(func(now *Snapshot) *Snapshot {
-			// A removal does not wait for its turn, and counts as having come after this change.
+			// A removal does not take changeLock, and counts as having come after this change.
 			removed := func(p *plugin.Plugin) bool { return before.index(p.Config.Name) >= 0 && now.index(p.Config.Name) < 0 }
 			overtaken = slices.DeleteFunc(d.fresh, func(p *plugin.Plugin) bool { return !removed(p) })
 			return newSnapshot(slices.DeleteFunc(d.entries, func(e entry) bool { return removed(e.plugin) }), d.agents)
 		})
 		dropped = append(dropped, overtaken...)
 	}
-	<-c.turn
+	<-c.changeLock
 	c.stop(drainTime, errDrained, dropped...)
 	return err
 }

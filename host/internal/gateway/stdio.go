@@ -151,7 +151,8 @@ func (c *stdioConn) handle(p packet) {
 	run := c.gateway.accept(ctx, &c.client, c.caller, p, &c.out)
 	respond := func() bool {
 		r := run()
-		if r != nil && !p.batch && first.method == mcp.MethodToolsCall && r.Size() > maxStdioResult {
+		isToolCall := !p.batch && first.method == mcp.MethodToolsCall
+		if isToolCall && r != nil && r.Size() > maxStdioResult {
 			r = c.gateway.toolReply(first, tool.Failuref("the tool ran, but its result takes %d bytes, and clients on stdio close "+
 				"the connection at 10 MiB; ask for less at a time, or connect over HTTP", r.Size()), nil)
 		}

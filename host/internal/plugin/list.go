@@ -61,8 +61,11 @@ func (p *Plugin) List(ctx context.Context) error {
 
 // cannotRunHere reports a program that is missing, or is built for another system; each system has its own errno for that.
 func cannotRunHere(err error) bool {
+	if errors.Is(err, fs.ErrNotExist) {
+		return true
+	}
 	failure, ok := errors.AsType[*fs.PathError](err)
-	return errors.Is(err, fs.ErrNotExist) || ok && failure.Op == "fork/exec" && !errors.Is(err, fs.ErrPermission)
+	return ok && failure.Op == "fork/exec" && !errors.Is(err, fs.ErrPermission)
 }
 
 // KeepListing lists the plugin in the background, and tries again until that works. The channel is

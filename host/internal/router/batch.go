@@ -162,8 +162,12 @@ func (w *Work) command(ctx context.Context, command Command, report func(tool.Pr
 // hostTool returns the host's own tool that a command means, or nil.
 func (w *Work) hostTool(command Command) *hostTool {
 	own := w.router.hostNames[command.Name]
+	if own == nil {
+		return nil
+	}
 	// The host's tools have no type, so a command that gives one means a plugin's tool if there is one.
-	if own != nil && (!own.InBatch || command.Type != "") && w.offers(command) {
+	prefersPlugin := !own.InBatch || command.Type != ""
+	if prefersPlugin && w.offers(command) {
 		return nil
 	}
 	return own

@@ -46,7 +46,10 @@ func (s Key) IsCharacter() bool { return s < 0xfd00 || s&0xff000000 == UnicodeKe
 // IsModifier reports whether s is held to change what other keys do.
 func (s Key) IsModifier() bool {
 	const capsLock, shiftLock, hyperR = 0xffe5, 0xffe6, 0xffee
-	return s == AltGr || s >= Shift && s <= hyperR && s != capsLock && s != shiftLock
+	if s == capsLock || s == shiftLock {
+		return false
+	}
+	return s == AltGr || (s >= Shift && s <= hyperR)
 }
 
 // NormalizeText turns every kind of line ending into "\n", and refuses text that

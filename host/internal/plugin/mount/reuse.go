@@ -56,7 +56,9 @@ func deliver(network *http.Transport, req *http.Request) (*http.Response, error)
 			}
 		}}
 		resp, err := network.RoundTrip(req.WithContext(httptrace.WithClientTrace(req.Context(), trace)))
-		if err == nil || reused == nil || reused.writes.Load() != before || req.GetBody == nil || req.Context().Err() != nil {
+		unsent := err != nil && reused != nil && reused.writes.Load() == before
+		canResend := req.GetBody != nil && req.Context().Err() == nil
+		if !unsent || !canResend {
 			return resp, err
 		}
 		req = req.Clone(req.Context())

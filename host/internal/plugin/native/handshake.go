@@ -25,7 +25,8 @@ func cutHandshake(line string, place process.Place) (before string, shake *hands
 	for i := 0; i+4 < len(fields); i++ {
 		version, err := strconv.Atoi(fields[i+1])
 		network, address := fields[i+2], fields[i+3]
-		if !strings.HasSuffix(fields[i], "1") || err != nil || network != "unix" && network != "tcp" {
+		knownNetwork := network == "unix" || network == "tcp"
+		if !strings.HasSuffix(fields[i], "1") || err != nil || !knownNetwork {
 			continue
 		}
 		shake = &handshake{line: "1|" + strings.Join(fields[i+1:], "|"), network: network, address: address}

@@ -172,7 +172,8 @@ func (c *Conn) CloseWindow(ctx context.Context, id desk.WindowID) (dialog *desk.
 		}
 		for _, other := range now {
 			isNew := !slices.ContainsFunc(before, func(old desk.Window) bool { return old.ID == other.ID })
-			if isNew && (other.TransientFor == id || other.PID != 0 && other.PID == w.PID) {
+			sameProcess := other.PID != 0 && other.PID == w.PID
+			if isNew && (other.TransientFor == id || sameProcess) {
 				dialog = &other
 			}
 		}

@@ -116,7 +116,9 @@ func (c *Conn) mappedChildren(popups bool) ([]desk.Window, error) {
 	windows, err := c.describe(ids)
 	// Toolkits and window managers park tiny windows off the screen, to hold grabs and the focus.
 	return slices.DeleteFunc(windows, func(w desk.Window) bool {
-		return w.Client.Max.X <= 0 || w.Client.Max.Y <= 0 || w.Client.Dx() <= 1 && w.Client.Dy() <= 1
+		offScreen := w.Client.Max.X <= 0 || w.Client.Max.Y <= 0
+		tiny := w.Client.Dx() <= 1 && w.Client.Dy() <= 1
+		return offScreen || tiny
 	}), err
 }
 
