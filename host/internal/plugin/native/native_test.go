@@ -45,7 +45,7 @@ func call(t testing.TB, c *native.Conn, name, text string) string {
 	t.Helper()
 	arguments, _ := json.Marshal(textArgs{text})
 	result, err := c.Call(t.Context(), nil, tool.Call{Name: name, Arguments: arguments,
-		Origin: tool.Origin{Session: "s", Agent: "a", Process: "p\xff", Root: "r"}})
+		Origin: tool.Origin{Owner: "o", Session: "s", Agent: "a", Process: "p\xff", Root: "r"}})
 	if err != nil || result.IsError {
 		t.Fatalf("%s: %+v, %v", name, result, err)
 	}
@@ -102,7 +102,7 @@ func TestCallsCarryArgumentsOriginAndImages(t *testing.T) {
 	if large := strings.Repeat("é", 3<<20); call(t, c, "echo", large) != large {
 		t.Error("6 MiB did not come back")
 	}
-	if got := call(t, c, "caller", ""); got != "{s a p\uFFFD r}" {
+	if got := call(t, c, "caller", ""); got != "{s a p\uFFFD r o}" {
 		t.Errorf("caller = %s", got)
 	}
 	result, err := c.Call(t.Context(), nil, tool.Call{Name: "picture"})
