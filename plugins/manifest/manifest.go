@@ -48,6 +48,9 @@ const (
 // Has reports whether a includes all of wanted.
 func (a Access) Has(wanted Access) bool { return a&wanted == wanted }
 
+// GlanceKey is set in the _meta of a camera's call when the picture is for the host, and the caller will not see it.
+const GlanceKey = "deskhost/glance"
+
 // Entry is the way in which a tool enters text.
 type Entry uint8
 

@@ -12,6 +12,7 @@ import (
 	"github.com/deskhost/deskhost/plugins/internal/desk"
 	"github.com/deskhost/deskhost/plugins/internal/settle"
 	"github.com/deskhost/deskhost/plugins/internal/shot"
+	"github.com/deskhost/deskhost/plugins/manifest"
 	"github.com/deskhost/deskhost/sdk"
 )
 
@@ -68,6 +69,10 @@ func (c *plugin) screenshot(ctx context.Context, in args) (sdk.Result, error) {
 	}
 	if ctx.Err() != nil {
 		return sdk.Result{}, context.Cause(ctx) // the caller will not see it, so it must not count as seen
+	}
+	if sdk.Meta(ctx, manifest.GlanceKey) != nil {
+		// Nobody waits for the next one, and encoding it ahead would take time from the action that runs meanwhile.
+		return sdk.Result{Images: []sdk.Image{{MIME: picture.MIME, Data: picture.Data}}}, nil
 	}
 	c.camera.Anticipate(request)
 	if repeated := c.seen.record(sdk.CallerOf(ctx), picture); repeated && in.IfChanged {
