@@ -37,7 +37,7 @@ func (l *Launcher) Launch(ctx context.Context, argv []string, timeout time.Durat
 	l.pending.Store(p, nil)
 	defer l.pending.Delete(p)
 
-	s := &search{process: p, name: filepath.Base(argv[0]), before: before, isPending: l.isPending}
+	s := &search{process: p, name: filepath.Base(argv[0]), args: argv[1:], before: before, isPending: l.isPending}
 	err = l.windows.Await(ctx, timeout, func() (bool, error) {
 		windows, err := l.windows.List()
 		return err == nil && s.done(windows), err

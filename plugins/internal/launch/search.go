@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -21,6 +22,7 @@ const (
 type search struct {
 	process   *process
 	name      string
+	args      []string
 	before    []desk.Window
 	isPending func(pid int) bool
 
@@ -44,7 +46,7 @@ func (s *search) done(windows []desk.Window) bool {
 			s.window = &w
 			return true
 		case s.isPending(w.PID):
-		case exited || Resembles(w, s.name) || !s.hadWindow(w.PID):
+		case exited, Resembles(w, s.name), s.namesDocument(w), !s.hadWindow(w.PID):
 			foreign = &w // of a running instance, of a child that left the session, or naming no process
 		}
 	}
@@ -66,6 +68,11 @@ func (s *search) done(windows []desk.Window) bool {
 
 // reacted reports whether a window has changed as it would when it is handed a document.
 func reacted(was, now desk.Window) bool { return now.Title != was.Title || now.Active && !was.Active }
+
+// namesDocument reports whether a window's title has the name of a file that the program was given.
+func (s *search) namesDocument(w desk.Window) bool {
+	return slices.ContainsFunc(s.args, func(arg string) bool { return filepath.IsAbs(arg) && strings.Contains(w.Title, filepath.Base(arg)) })
+}
 
 // hadWindow reports whether a process is known to have had a window before the launch.
 func (s *search) hadWindow(pid int) bool {
