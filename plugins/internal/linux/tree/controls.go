@@ -98,6 +98,9 @@ func (c *controls) Name(ctx context.Context, n *desk.Node) (string, error) {
 }
 
 func (c *controls) URL(ctx context.Context, page *desk.Node) (string, error) {
+	if body, err := get(ctx, c, page.ID, atspi.Attributes()); err == nil && toolkit.IsErrorPage(body) {
+		return "about:neterror", nil
+	}
 	attributes, err := get(ctx, c, page.ID, atspi.DocumentAttributes())
 	return cmp.Or(attributes["URI"], attributes["DocURL"]), err
 }
