@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -41,7 +42,8 @@ func (e *executor) open(ctx context.Context, in openArgs) (sdk.Result, error) {
 			}
 			l.Window = &active
 		}
-		w, err := e.actor.AwaitLoaded(ctx, *l.Window, opener.IsBrowser, time.Until(deadline))
+		isPage := opener.IsBrowser && !slices.Contains(opener.Command, "about:blank")
+		w, err := e.actor.AwaitLoaded(ctx, *l.Window, isPage, time.Until(deadline))
 		if err != nil {
 			return "", fmt.Errorf("%s was given %s, but %w", l.Name, target, err)
 		}

@@ -62,7 +62,7 @@ func (a *Actor) looksLoaded(ctx context.Context, w desk.Window, isPage bool) (bo
 	if errorPage.MatchString(address) {
 		return false, fmt.Errorf("the page did not load: window %s shows %s", w, ui.Quote(ui.PlainText(t.ByRef(page.Ref)), ui.MaxName))
 	}
-	return true, nil
+	return address != "about:blank", nil // which may also be what a new tab holds at first
 }
 
 // errorPage is the address of what a browser shows in place of a page.

@@ -24,7 +24,7 @@ func (r *Reader) Print(ctx context.Context, o PrintOptions) (string, error) {
 	text, found, err := r.printOnce(ctx, o)
 	if err == nil && !found && !o.Offscreen {
 		o.Offscreen = true
-		text, found, err = r.printOnce(ctx, o)
+		text, _, err = r.printOnce(ctx, o)
 	}
 	return strings.TrimSuffix(text, "\n"), err
 }
