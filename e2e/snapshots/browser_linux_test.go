@@ -108,6 +108,22 @@ func TestTwentyDesktopsStartSignedInAndApart(t *testing.T) {
 	}
 }
 
+func TestFirefoxStartsSignedIn(t *testing.T) {
+	web := newSite(t)
+	c := Start(t, Bundled+"desktop \"xvfb\" {\n network = \"host\"\n warm = 0\n}").Connect(t)
+	first := session{c, "first"}
+	// With the site as its proxy, it reaches nothing else.
+	first.call(t, "launch_app", Args{"timeout_ms": 120_000, "command": []string{"env", "all_proxy=" + web.url, "firefox-esr", web.url + "/login"}})
+	first.press(t, "Sign in")
+	web.await(t, 1)
+	first.call(t, "save_desktop", Args{"name": "signed in"})
+	first.call(t, "cleanup_session", nil)
+	session{c, "copy"}.call(t, "start_session", Args{"snapshot": "signed in"})
+	if visit := web.await(t, 2)[1]; !strings.Contains(visit, "user=ada") || !strings.Contains(visit, "lasting=ada") || !strings.Contains(visit, "brief=ada") {
+		t.Errorf("the second visit came with %q", visit)
+	}
+}
+
 func TestBrowserOnAMountKeepsItsCookiesAtCleanup(t *testing.T) {
 	web := newSite(t)
 	h := Start(t, Bundled+fmt.Sprintf(`desktop "xvfb" {

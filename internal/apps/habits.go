@@ -27,7 +27,7 @@ var families = []Habits{
 		WritesWithin: 31 * time.Second, WritesAtInterrupt: true, RestoresItself: true,
 		reopenFlags: []string{"--restore-last-session", "--hide-crash-restore-bubble"},
 	},
-	{names: []string{"firefox"}, WritesWithin: 16 * time.Second, RestoresItself: true},
+	{names: []string{"firefox"}, WritesWithin: 10 * time.Second, RestoresItself: true},
 	{names: []string{"soffice", "libreoffice", "localc", "lowriter", "loimpress"}, reopenFlags: []string{"--norestore"}},
 }
 

@@ -13,6 +13,10 @@ const mozillaSettings = `pref("accessibility.enable_all_cache_domains", true);` 
 	`pref("browser.newtabpage.enabled", false);` +
 	`pref("browser.newtab.preload", false);` +
 	`pref("browser.startup.page", 0);` +
+	`pref("browser.sessionstore.interval", 2000);` + // so that a snapshot need not wait long for its tabs
+	`pref("browser.sessionstore.interval.idle", 2000);` +
+	`pref("browser.sessionstore.max_resumed_crashes", -1);` + // to Firefox, a start from a snapshot follows a crash
+	`pref("toolkit.startup.max_resumed_crashes", -1);` +
 	`pref("browser.newtabpage.activity-stream.asrouter.userprefs.cfr.addons", false);` +
 	`pref("browser.newtabpage.activity-stream.asrouter.userprefs.cfr.features", false);` +
 	`pref("browser.topsites.contile.enabled", false);` +
