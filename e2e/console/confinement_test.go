@@ -45,6 +45,12 @@ func TestTokenReachesADesktopOnlyAsFarAsItsAgentsTools(t *testing.T) {
 			for _, s := range []*socket{open(key, "tile"), page} {
 				s.until(map[bool]string{true: "PNG", false: "may not see the screen"}[c.sees])
 			}
+			for _, owner := range []string{"blind", "looker", "driver"} {
+				_, said := fetch(t, "PUT", base(h)+"/console/files?id=default&name=a&owner="+owner, "text", "Authorization", "Bearer "+key)
+				if uploaded := said == "/home/agent/a"; uploaded != (c.types && owner == c.owner) {
+					t.Errorf("an upload to the session of %s gave %q", owner, said)
+				}
+			}
 			page.send(Args{"type": "take"})
 			if c.types {
 				page.until(`"control":true`)

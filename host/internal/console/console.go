@@ -75,6 +75,8 @@ func (c *Console) Handler(guard *access.Guard) http.Handler {
 	})
 	mux.Handle("GET /console/recordings/{id}/pictures/{name}", c.signedIn(c.servePicture))
 	mux.Handle("GET /console/recordings/{id}/export", c.signedIn(c.serveExport))
+	mux.Handle("PUT /console/files", c.signedIn(c.serveUpload))
+	mux.Handle("GET /console/files", c.signedIn(c.serveDownload))
 	mux.HandleFunc("GET /console/socket", c.serveSocket)
 	return guard.SameSite(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		for name, value := range map[string]string{

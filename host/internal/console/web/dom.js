@@ -79,3 +79,14 @@ export async function copy(control, text) {
   setTimeout(() => (control.textContent = label), 2000);
   return true;
 }
+
+/**
+ * Has the browser save something as a file.
+ * @param {Blob} contents
+ * @param {string} name
+ */
+export function save(contents, name) {
+  const href = URL.createObjectURL(contents);
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}

@@ -1,4 +1,5 @@
 import { request } from "./account.js";
+import { save } from "./dom.js";
 
 const keptPictures = 60;
 
@@ -33,7 +34,7 @@ export class Recording {
 
   /** @type {Source["picture"]} */
   picture(name) {
-    const address = this.#pictures.get(name) ?? this.#fetch(`pictures/${encodeURIComponent(name)}`);
+    const address = this.#pictures.get(name) ?? this.#fetch(`pictures/${encodeURIComponent(name)}`).then((picture) => URL.createObjectURL(picture));
     address.catch(() => this.#pictures.delete(name));
     this.#pictures.delete(name);
     this.#pictures.set(name, address);
@@ -52,13 +53,11 @@ export class Recording {
 
   /** Has the browser save the recording as one file. */
   async save() {
-    const href = await this.#fetch("export");
-    Object.assign(document.createElement("a"), { href, download: `${this.#place.recording}.html` }).click();
-    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+    save(await this.#fetch("export"), `${this.#place.recording}.html`);
   }
 
   /** @param {string} part An address of its own could not carry the key. */
   async #fetch(part) {
-    return URL.createObjectURL(await (await request(`recordings/${encodeURIComponent(this.#place.recording)}/${part}`)).blob());
+    return (await request(`recordings/${encodeURIComponent(this.#place.recording)}/${part}`)).blob();
   }
 }

@@ -1,5 +1,6 @@
 import { Control } from "./control.js";
 import { clone, find, findAs, put, putState, ring } from "./dom.js";
+import { offerFiles } from "./files.js";
 import { addressOf, placeOf } from "./place.js";
 import { Recording } from "./recording.js";
 import { draw } from "./screen.js";
@@ -25,6 +26,7 @@ export function sessionView(place) {
   const screen = find(stage, ".screen");
   const canvas = findAs(stage, "canvas", HTMLCanvasElement);
   const dialog = findAs(element, "dialog", HTMLDialogElement);
+  const files = findAs(element, ".transfer", HTMLDialogElement);
   const life = new AbortController();
   const hello = { view: /** @type {const} */ ("session"), ...place };
 
@@ -70,6 +72,7 @@ export function sessionView(place) {
     put(stage, ".hint", !live || obstacle ? "" : other ? "Somebody has taken over; the agent waits" : hints[control.phase]);
     button(".take", !session?.ended_at).disabled = !live || !session?.has_desktop;
     button(".end", !session?.ended_at).disabled = !live;
+    button(".files", live && Boolean(session?.has_desktop));
     button(".live", live && selected !== undefined);
     button(".export", Boolean(session?.recording));
     button(".follow", successor() !== undefined);
@@ -121,6 +124,7 @@ export function sessionView(place) {
     if (!now.ended_at) return;
     control.settle(false);
     dialog.close();
+    files.close();
   }
 
   /** @param {string} why */
@@ -171,6 +175,8 @@ export function sessionView(place) {
   onClick(".live", () => trace.select(undefined));
   onClick(".export", () => recording.save().catch((problem) => complain(`Not exported. ${messageOf(problem)}`)));
   onClick(".follow", () => (location.hash = addressOf({ ...hello, born: successor()?.created_at ?? 0, recording: "", step: 0 })));
+  offerFiles(files, hello);
+  onClick(".files", () => files.showModal());
   onClick(".end", () => dialog.showModal());
   onClick(".cancel", () => dialog.close());
   onClick(".confirm", () => {
