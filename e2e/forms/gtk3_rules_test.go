@@ -58,3 +58,15 @@ func TestSlowHandlerIsNoFailure(t *testing.T) {
 	f.do(t, "set_value", args{"name": "Express", "value": "true"}, "; verified")
 	f.wantEvents(t, "Express=True")
 }
+
+func TestQuestionsGrowInStepWithTheWindows(t *testing.T) {
+	t.Parallel()
+	const windows = 40
+	f := start(t, "none").open(t, python, gtk3Windows, "many")
+	hosttest.Contains(t, f.waitFor(t, args{"text": "note 39."}), `in window "Note 39"`)
+	before := len(f.unread())
+	hosttest.Contains(t, f.waitFor(t, args{"text": "note 7."}), `in window "Note 7"`)
+	if asked := len(f.unread()) - before; asked < windows || asked > 5*windows {
+		t.Errorf("one search asked %d times for the names of %d windows", asked, windows)
+	}
+}

@@ -92,8 +92,20 @@ def namesakes() -> None:
 
 
 def many() -> None:
-    for i in range(int(sys.argv[3])):
-        show(f"Note {i}", Gtk.Label(label=f"note {i}."))
+    """Forty windows, which log each time that one is asked for its name."""
+
+    class Accessible(Gtk.WindowAccessible):
+        def do_get_name(self) -> str:
+            log("asked")
+            self.title = self.get_widget().get_title()  # the caller does not copy it
+            return self.title
+
+    class Window(Gtk.Window):
+        pass
+
+    Window.set_accessible_type(Accessible)
+    for i in range(40):
+        Window(title=f"Note {i}", child=Gtk.Label(label=f"note {i}.")).show_all()
 
 
 globals()[sys.argv[2]]()

@@ -2,6 +2,8 @@ package serve
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 
 	"github.com/deskhost/deskhost/host/internal/config"
 )
@@ -21,8 +23,20 @@ func PluginEnv(view config.Size) []string {
 		"GDK_BACKEND=x11",
 		"QT_QPA_PLATFORM=xcb",
 	}
+	env = append(env, javaOptions()...)
 	if view != (config.Size{}) {
 		env = append(env, fmt.Sprintf("DESKHOST_VIEW=%dx%d", view.Width, view.Height))
 	}
 	return env
+}
+
+// javaOptions give Swing a tree where Debian's java-atk-wrapper is installed. Elsewhere they would stop it from starting.
+func javaOptions() []string {
+	const classes = "/usr/share/java/java-atk-wrapper.jar"
+	libraries, _ := filepath.Glob("/usr/lib/*/jni/libatk-wrapper.so")
+	if _, err := os.Stat(classes); err != nil || len(libraries) == 0 {
+		return nil
+	}
+	return []string{"JDK_JAVA_OPTIONS=-Xbootclasspath/a:" + classes + " -Dsun.boot.library.path=" + filepath.Dir(libraries[0]) +
+		" -Djavax.accessibility.assistive_technologies=org.GNOME.Accessibility.AtkWrapper"}
 }

@@ -266,6 +266,11 @@ func Text(start, end int) Question[string] {
 	return method(text, "GetText", args{}.Int32(start).Int32(end), "s", (*reader).String)
 }
 
+// Character asks for one character of the text, in the toolkit's units.
+func Character(offset int) Question[int] {
+	return method(text, "GetCharacterAtOffset", args{}.Int32(offset), "i", (*reader).Int32)
+}
+
 // TextLength counts characters.
 func TextLength() Question[int] { return intProperty(text, "CharacterCount") }
 

@@ -12,7 +12,7 @@ import (
 )
 
 // profiles are tried in order, so an application comes before the toolkit that it is built on.
-var profiles = []*Profile{libreOffice(), gtk418(), gtk414(), gtk4(), gtk3(), qt(), chromium(), firefox(), unknown()}
+var profiles = []*Profile{libreOffice(), gtk418(), gtk414(), gtk4(), gtk3(), qt(), java(), chromium(), firefox(), unknown()}
 
 // App is what is known of an application before its tree is read.
 type App struct {
@@ -48,6 +48,7 @@ type Profile struct {
 	GuessesHits     bool   // the first answer to a hit test is a guess
 	UTF16Offsets    bool   // text offsets count a character beyond U+FFFF as two
 	UTF16Insertion  bool   // so does the length of an insertion, which is otherwise in bytes
+	LosesAstralText bool   // a text with a character beyond U+FFFF reads as empty, but for one unit at a time
 	TextNeedsEnd    bool   // -1 does not stand for the end of a text
 	NoInsertion     bool   // edits through the protocol are not taken, or not noticed
 	NoSelection     bool   // text cannot be selected through the protocol

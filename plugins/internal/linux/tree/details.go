@@ -50,7 +50,7 @@ func (w *walker) readText(n *desk.Node) {
 		if !w.WholeText && !n.Is(desk.RoleTerminal) { // whose end matters most
 			length = min(length, textSample)
 		}
-		atspi.Ask(w.q, n.ID, atspi.Text(0, length), func(s string) { n.Text = withoutPadding(w.profile, s) })
+		w.askText(w.q, n, length, length, func(s string) { n.Text = withoutPadding(w.profile, s) })
 	})
 }
 

@@ -37,7 +37,7 @@ func (c *controls) rawText(ctx context.Context, n *desk.Node, masked bool) (t de
 				end = count
 			}
 			if !masked {
-				atspi.Ask(q, n.ID, atspi.Text(0, end), func(s string) { t.Content = withoutPadding(c.profile, s) })
+				c.askText(q, n, end, count, func(s string) { t.Content = withoutPadding(c.profile, s) })
 			}
 		})
 		atspi.Ask(q, n.ID, atspi.Caret(), func(offset int) { t.Caret = max(0, offset) })
@@ -61,6 +61,23 @@ func (c *controls) rawText(ctx context.Context, n *desk.Node, masked bool) (t de
 		t.SelStart, t.SelEnd = start, end
 	}
 	return t, nil
+}
+
+// askText asks for n's text up to end, which stands for length units.
+func (c *controls) askText(q *atspi.Batch, n *desk.Node, end, length int, answer func(string)) {
+	atspi.Ask(q, n.ID, atspi.Text(0, end), func(s string) {
+		if answer(s); s != "" || !c.profile.LosesAstralText {
+			return
+		}
+		units := make([]uint16, max(0, length))
+		for i := range units {
+			atspi.Ask(q, n.ID, atspi.Character(i), func(unit int) {
+				if units[i] = uint16(unit); i == len(units)-1 {
+					answer(string(utf16.Decode(units)))
+				}
+			})
+		}
+	})
 }
 
 // units is the length of s as the toolkit counts offsets.
