@@ -11,6 +11,8 @@ func TestTaskEnterCellsInCalcAndSaveAsCSV(t *testing.T) {
 	d.do(t, "set_value", args{"name": "A3", "value": "Total 合計"})
 	d.do(t, "set_value", args{"name": "B3", "value": "=SUM(B1:B2)"}, "42")
 
+	d.do(t, "ui_detection", args{"query": "Coffee"}, "not searched: the cells of")
+
 	d.do(t, "select_menu", args{"path": []string{"File", "Save As"}})
 	d.waitFor(t, args{"window": "Save", "name": "Name", "role": "textbox"})
 	d.do(t, "type_text", args{"window": "Save", "name": "Name", "role": "textbox", "text": inside + "/sums.csv", "replace": true, "submit": true})

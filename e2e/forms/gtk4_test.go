@@ -25,6 +25,13 @@ func TestClicksLandInPaddedGTK4(t *testing.T) {
 	f.do(t, "select_menu", args{"path": []string{"Edit", "Copy"}})
 	f.wantEvents(t, "City=Oslo", "Agree=True", "Size=Large", "Copy")
 
+	t.Run("select_text", func(t *testing.T) {
+		f.do(t, "set_value", args{"name": "Name", "value": "a 👩‍💻 b"})
+		f.do(t, "select_text", args{"name": "Name", "text": "👩‍💻"})
+		f.do(t, "type_text", args{"text": "or", "submit": true}, "; verified")
+		f.wantEvents(t, "Name=a or b")
+	})
+
 	t.Run("bounds are where the element is", func(t *testing.T) {
 		tree := f.do(t, "ui_detection", args{"query": "K8", "bounds": true})
 		var box [4]int
@@ -41,7 +48,7 @@ func TestClicksLandInPaddedGTK4(t *testing.T) {
 		} else {
 			f.wantEvents(t, "right Unseen 2")
 		}
-		f.do(t, "click", args{"name": "Keep"})
-		f.wantEvents(t, "Keep")
+		f.do(t, "click", args{"name": "Unseen 1"}) // by its action, if need be
+		f.wantEvents(t, "Unseen 1")
 	})
 }

@@ -82,7 +82,7 @@ func provedBox(ctx context.Context, e *Element) (box image.Rectangle, err error)
 		return false, e.Refresh(ctx)
 	})
 	if err == nil && !proved {
-		err = fmt.Errorf("the application does not tell exactly where %s is, so nothing was clicked; use screenshot and x and y, or press_keys", e)
+		err = fmt.Errorf("the application does not tell exactly where %s is, so %w; use screenshot and x and y, or press_keys", e, errNoPoint)
 	}
 	return box, err
 }

@@ -116,5 +116,34 @@ func (e *Element) Text(ctx context.Context) (desk.Text, error) {
 		return desk.Text{}, err
 	}
 	end := utf8.RuneCountInString(whole.Value)
-	return desk.Text{Content: whole.Value, Caret: end, SelStart: end, SelEnd: end}, nil
+	rich := desk.Text{Content: whole.Value, Caret: end, SelStart: end, SelEnd: end}
+	if t.SelStart < t.SelEnd {
+		findSelection(ctx, whole, &rich)
+	}
+	return rich, nil
+}
+
+// findSelection sets the selection of a rich editor's text from those of the runs that it is made of.
+func findSelection(ctx context.Context, editor *ui.Item, t *desk.Text) {
+	rest, offset, found := t.Content, 0, false
+	for n := range editor.Node.All() {
+		if len(n.Children) > 0 {
+			continue
+		}
+		run, err := editor.Tree.Controls.Text(ctx, n, false)
+		words := strings.TrimSpace(run.Content) // as the editor's text has them at the ends of a paragraph
+		before, after, ok := strings.Cut(rest, words)
+		if err != nil || !ok {
+			continue
+		}
+		lead, _, _ := strings.Cut(run.Content, words)
+		start := offset + utf8.RuneCountInString(before) - utf8.RuneCountInString(lead)
+		rest, offset = after, offset+utf8.RuneCountInString(before+words)
+		if run.SelStart < run.SelEnd {
+			if !found {
+				t.SelStart, found = max(0, start+run.SelStart), true
+			}
+			t.SelEnd = start + run.SelEnd
+		}
+	}
 }
