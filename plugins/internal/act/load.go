@@ -17,8 +17,9 @@ const loadedFor = 300 * time.Millisecond
 
 // AwaitLoaded waits until a window that was handed a document shows it, and returns the window as it then is.
 func (a *Actor) AwaitLoaded(ctx context.Context, w desk.Window, isPage bool, limit time.Duration) (desk.Window, error) {
-	since, title := time.Now(), w.Title
-	loaded, err := until.True(ctx, max(limit, 2*loadedFor), func() (bool, error) {
+	var since time.Time // of the first look in a row that found it loaded
+	title := w.Title
+	loaded, err := until.True(ctx, max(limit, desk.BriefWait), func() (bool, error) {
 		now, err := a.Windows.Get(w.ID)
 		if errors.Is(err, desk.ErrWindowGone) { // it only showed the progress
 			now, _, err = a.Windows.Active()
@@ -30,11 +31,16 @@ func (a *Actor) AwaitLoaded(ctx context.Context, w desk.Window, isPage bool, lim
 			return false, err
 		}
 		w = now
+		titleRead := time.Now() // a look may take longer than loadedFor
 		ready, err := a.looksLoaded(ctx, w, isPage)
-		if !ready || w.Title != title {
+		switch {
+		case !ready:
+			since = time.Time{}
+			return false, err
+		case since.IsZero() || w.Title != title:
 			since, title = time.Now(), w.Title
 		}
-		return time.Since(since) >= loadedFor, err
+		return titleRead.Sub(since) >= loadedFor, nil
 	})
 	if err == nil && !loaded {
 		err = fmt.Errorf("window %s is still loading; it was left to go on, and wait_for can wait for what you expect", w)
