@@ -28,7 +28,7 @@ var errNoPoint = errors.New("no point of it takes a click")
 type pageReach struct {
 	session *Session
 	e       *Element
-	// faces are what may be drawn for the element: itself, a toggle's labels, the wrapper of a field without a size.
+	// faces are what may be drawn for the element: itself, the wrapper of a field without a size, a toggle's labels.
 	faces []*desk.Node
 
 	point   image.Point
@@ -73,13 +73,6 @@ func (r *pageReach) findFaces(ctx context.Context) error {
 	if isDrawn(n) {
 		r.faces = append(r.faces, n)
 	}
-	if n.IsToggle() || n.Is(desk.RoleButton) && !isDrawn(n) {
-		labels, err := r.e.Controls().Labels(ctx, n)
-		if err != nil {
-			return err
-		}
-		r.faces = append(r.faces, slices.DeleteFunc(labels, func(l *desk.Node) bool { return !l.Is(desk.RoleLabel) || !isDrawn(l) })...)
-	}
 	if len(r.faces) == 0 && n.IsField() {
 		for above := n.Parent; isWidgetOf(above, n); above = above.Parent {
 			if isDrawn(above) {
@@ -87,6 +80,13 @@ func (r *pageReach) findFaces(ctx context.Context) error {
 				break
 			}
 		}
+	}
+	if n.IsToggle() || n.Is(desk.RoleButton) && !isDrawn(n) {
+		labels, err := r.e.Controls().Labels(ctx, n)
+		if err != nil {
+			return err
+		}
+		r.faces = append(r.faces, slices.DeleteFunc(labels, func(l *desk.Node) bool { return !l.Is(desk.RoleLabel) || !isDrawn(l) })...)
 	}
 	return nil
 }

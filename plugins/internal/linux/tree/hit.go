@@ -26,7 +26,7 @@ func (c *controls) HitTest(ctx context.Context, n *desk.Node, p image.Point) (*d
 	}
 	path, err := ask(ctx, page.ID, at)
 	if err == nil && guesses && path == page.ID {
-		path, err = c.guessOverText(ctx, page, at)
+		return c.hitOnText(ctx, n, at)
 	}
 	if frame := n.Closest(desk.RoleDocumentWeb); err == nil && frame != page && path == frame.ID {
 		// The point does reach the frame. Inside one that has a process of its own, it may have been misplaced.
@@ -72,6 +72,20 @@ func (c *controls) awaitObjectAt(ctx context.Context, page string, at image.Poin
 		return path != page, err
 	})
 	return path, err
+}
+
+// hitOnText serves a page that has answered with its document, or not at all. Then the point is on the text of
+// some control, and the guess, which misses what lies outside its ancestors' boxes, counts only if it is one.
+func (c *controls) hitOnText(ctx context.Context, n *desk.Node, at image.Point) (*desk.Node, error) {
+	path, err := c.guessOverText(ctx, n.Page(), at)
+	if err != nil {
+		return nil, err
+	}
+	guess, err := c.relative(ctx, n, path)
+	if err == nil && path != n.Page().ID && n.IsControl() && !guess.IsControl() {
+		return n, nil
+	}
+	return guess, err
 }
 
 // guessOverText tells a hit on the document, which an overlay that says nothing is, from no answer. The page
