@@ -15,7 +15,7 @@ await build({
   jsx: "automatic",
   loader: { ".ttf": "dataurl" },
   alias: { vue: "vue/dist/vue.esm-bundler.js" }, // the build that compiles templates
-  define: { "process.env.NODE_ENV": '"production"' },
+  define: { "process.env.NODE_ENV": '"production"', "process.env": "{}" },
   logLevel: "error",
 });
 

@@ -176,7 +176,7 @@ func (s *Session) Resolve(ctx context.Context, t ui.Target, uses ...ui.Use) (*El
 	if s.previous != nil && s.previous.Ref == ui.BareRef(t.Ref) {
 		keepRef(ctx, s.previous) // its label may have changed after the last action was over
 	}
-	e, err := s.Reader.Resolve(ctx, t, append(uses, ui.Enabled)...)
+	e, err := s.Reader.Resolve(ctx, t, append(uses, ui.Enabled, ui.InPage)...)
 	if err != nil {
 		return nil, notReady(ctx, err)
 	}

@@ -102,7 +102,7 @@ func menuNamed(t *ui.Tree, name string) (*ui.Item, error) {
 	bar := ui.Filter(ui.Items(t), inMenuBar)
 	buttons := ui.Filter(ui.Items(t), func(it *ui.Item) bool { return it.Role == "button" && it.Name != "" })
 	for _, candidates := range [][]*ui.Item{bar, buttons} {
-		switch found := ui.Named(candidates, name); {
+		switch found := ui.Narrow(ui.Named(candidates, name), ui.InPage); {
 		case len(found) == 1:
 			return found[0], nil
 		case len(found) > 1:

@@ -93,7 +93,7 @@ func (v *partValues) next(most float64) (value int, ok bool) {
 		value = v.year
 	case most == 53:
 		value = v.week
-	case most == 31:
+	case most >= 28 && most <= 31:
 		value = v.when.Day()
 	case most == 23:
 		value = v.when.Hour()

@@ -97,6 +97,9 @@ func Narrow(items []*Item, uses ...Use) []*Item {
 // Enabled is the Use of any input.
 func Enabled(it *Item) bool { return !it.Node.IsDisabled() && !it.Tree.Blocked }
 
+// InPage is the Use of any action in a browser, whose own buttons have names that pages use too.
+func InPage(it *Item) bool { return it.Node.Traits.Scripted }
+
 // Pressable is the Use of a click: a field beside a button of its name is not what is meant.
 func Pressable(it *Item) bool { return it.Entry == nil }
 

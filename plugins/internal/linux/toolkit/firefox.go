@@ -65,7 +65,7 @@ func firefoxPageVisibility(n *desk.Node) Visibility {
 	switch {
 	case !n.States.Has(desk.Visible | desk.Showing):
 		return Hidden
-	case n.Is(desk.RoleMenu) && n.Parent.Is(desk.RoleComboBox):
+	case n.Is(desk.RoleMenu) && n.Parent.Is(desk.RoleComboBox) && !n.Parent.States.Has(desk.Expanded):
 		return Hidden // a select's list opens in the browser's own tree
 	case n.States.Has(desk.Showing):
 		return Shown

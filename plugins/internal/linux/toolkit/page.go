@@ -68,10 +68,40 @@ func isInLabel(n *desk.Node) bool {
 	return n.IsToggle() && n.Parent.Closest(desk.RoleLabel) != nil
 }
 
+// dateKind is the type of input that a group stands for, if a script has built it from a part for each number.
+func dateKind(group *desk.Node) string {
+	if !group.Is(desk.RolePanel) {
+		return ""
+	}
+	var names string
+	other := group.Find(func(n *desk.Node) bool {
+		if n.Is(desk.RoleSpinButton) && n.Attributes["tag"] != "input" {
+			names += strings.ToLower(n.Name)
+			return false
+		}
+		return n.IsField() || n.Is(desk.RolePanel) && dateKind(n) != ""
+	})
+	hasDate, hasTime := strings.Contains(names, "year") && strings.Contains(names, "day"), strings.Contains(names, "minute")
+	switch {
+	case other != nil:
+		return ""
+	case hasDate && hasTime:
+		return "datetime-local"
+	case hasDate:
+		return "date"
+	case hasTime:
+		return "time"
+	}
+	return ""
+}
+
 func pageFinish(n *desk.Node) {
 	pageStates(n)                                                                          // now with its attributes
 	if n.Is(desk.RoleComboBox) && !n.HoldsText && len(n.Children) == 0 && n.Choice == "" { // a read-only input
 		n.Choice, n.Text = strings.Trim(n.Text, desk.Embedded), ""
+	}
+	if kind := dateKind(n); kind != "" {
+		n.Role, n.Attributes = desk.RoleDateEditor, map[string]string{"text-input-type": kind}
 	}
 	// A list without a size repeats, for screen readers, options that are drawn as plain text.
 	if n.Is(desk.RoleListBox) && n.Box.Dx() == 0 && n.Box.Dy() > 0 {
