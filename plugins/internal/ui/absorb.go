@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/deskhost/deskhost/plugins/internal/desk"
 )
@@ -48,6 +50,9 @@ func absorbFace(combo *Item) {
 		}
 		if child.Entry != nil {
 			combo.Entry, combo.Value = child.Entry, child.Value
+			if combo.Name == "" && combo.Node.Traits.Scripted {
+				combo.Name = child.Name
+			}
 			return true
 		}
 		isLabel := combo.Node.Traits.Scripted && child.Name == combo.Name && len(combo.Children) > 1
@@ -113,6 +118,9 @@ func dateText(field *desk.Node) string {
 	filled := false
 	for n := range field.All() {
 		value := n.Attributes["valuetext"]
+		if last, _ := utf8.DecodeLastRuneInString(text); n.Is(desk.RoleSpinButton) && (unicode.IsDigit(last) || unicode.IsLetter(last)) {
+			text += " " // its separators may be hidden from screen readers
+		}
 		switch {
 		case n.Is(desk.RoleStatic):
 			text += n.Name

@@ -1,6 +1,7 @@
 package toolkit
 
 import (
+	"cmp"
 	"strings"
 	"time"
 
@@ -24,7 +25,7 @@ func page(outer *Profile) *Profile {
 
 	p.HoldsText = pageHoldsText
 	p.Adjust = func(_ Layout, n *desk.Node) {
-		liftPopup(n, n.HoldsText || n.Is(desk.RoleStatic, desk.RoleSection, desk.RoleImage))
+		liftPopup(n, n.HoldsText || n.Is(desk.RoleStatic, desk.RoleSection, desk.RoleImage, desk.RoleLabel, desk.RoleComboBox))
 	}
 	p.Clips = func(n *desk.Node) bool { return clips(n) || n.Is(desk.RoleListBox) }
 	p.FixStates = pageStates
@@ -99,6 +100,11 @@ func pageFinish(n *desk.Node) {
 	pageStates(n)                                                                          // now with its attributes
 	if n.Is(desk.RoleComboBox) && !n.HoldsText && len(n.Children) == 0 && n.Choice == "" { // a read-only input
 		n.Choice, n.Text = strings.Trim(n.Text, desk.Embedded), ""
+	}
+	if n.Is(desk.RoleComboBox) { // one that holds another only wraps it
+		if inner := n.Find(func(below *desk.Node) bool { return below.Is(desk.RoleComboBox) }); inner != nil {
+			n.Role, n.Name, inner.Name = desk.RoleSection, "", cmp.Or(inner.Name, n.Name)
+		}
 	}
 	if kind := dateKind(n); kind != "" {
 		n.Role, n.Attributes = desk.RoleDateEditor, map[string]string{"text-input-type": kind}
