@@ -135,16 +135,20 @@ func exportSnapshot(s storeUse, args []string) error {
 		return err
 	}
 	defer stored.Close()
-	draft, err := os.CreateTemp(filepath.Dir(args[1]), ".part-") // mode 0600: it holds logins
+	destination, err := archive.Destination(args[1], key.Name+".tar.zst")
 	if err != nil {
-		return fmt.Errorf("cannot write %s: %w", args[1], errors.Unwrap(err))
+		return err
+	}
+	draft, err := os.CreateTemp(filepath.Dir(destination), ".part-") // mode 0600: it holds logins
+	if err != nil {
+		return fmt.Errorf("cannot write %s: %w", destination, errors.Unwrap(err))
 	}
 	defer os.Remove(draft.Name())
 	_, err = io.Copy(draft, stored)
 	if err = errors.Join(err, draft.Sync(), draft.Close()); err == nil {
-		err = os.Rename(draft.Name(), args[1])
+		err = os.Rename(draft.Name(), destination)
 	}
-	return say(s.cmd, err, "exported %s to %s", key, args[1])
+	return say(s.cmd, err, "exported %s to %s", key, destination)
 }
 
 func importSnapshot(s storeUse, args []string) error {

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"golang.org/x/sys/unix"
 )
 
 func must(t testing.TB, errs ...error) {
@@ -154,4 +155,18 @@ func FuzzUnpack(f *testing.F) {
 			t.Errorf("it wrote %v", entries)
 		}
 	})
+}
+
+func TestACopyGoesThroughALinkAndNeverReplacesAPipe(t *testing.T) {
+	dir, err := filepath.EvalSymlinks(t.TempDir())
+	must(t, err, os.WriteFile(dir+"/file", nil, 0o600), os.Symlink("file", dir+"/link"),
+		unix.Mkfifo(dir+"/pipe", 0o600), os.Symlink("pipe", dir+"/stdout"), os.Symlink("missing", dir+"/dangling"))
+	if got, err := Destination(dir+"/link", "name"); got != dir+"/file" {
+		t.Errorf("the link gave %q, %v", got, err)
+	}
+	for _, name := range []string{"pipe", "stdout", "dangling"} {
+		if got, err := Destination(dir+"/"+name, "name"); err == nil {
+			t.Errorf("%s gave %q", name, got)
+		}
+	}
 }

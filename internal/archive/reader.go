@@ -83,6 +83,9 @@ func (r *Reader) Next() (*tar.Header, error) {
 			return nil, fmt.Errorf("the archive's entry %.200q is no usable link", h.Name)
 		}
 	case tar.TypeReg:
+		if h.Size > r.maxBytes && entry.Name == Top {
+			return nil, fmt.Errorf("%w: this one has %s, past the limit of %s", ErrTooLarge, Size(h.Size), Size(r.maxBytes))
+		}
 		if h.Size > r.maxBytes-r.Bytes {
 			return nil, fmt.Errorf("%w: with %.200q they pass the limit of %s", ErrTooLarge, below(entry.Name), Size(r.maxBytes))
 		}

@@ -30,7 +30,7 @@ type Unpacker struct {
 }
 
 // Destination returns where a copy of something called name goes, by the rule of cp:
-// into target if that is a folder, and otherwise to target itself.
+// into target if that is a folder, and otherwise to target itself or the file that it links to.
 func Destination(target, name string) (string, error) {
 	info, err := os.Stat(target)
 	switch {
@@ -39,7 +39,15 @@ func Destination(target, name string) (string, error) {
 	case target != "" && os.IsPathSeparator(target[len(target)-1]):
 		return "", fmt.Errorf("there is no folder %s", target)
 	}
-	return target, nil
+	// A copy is moved into place, so it would take the place of a link such as /dev/stdout, or of a device.
+	own, missing := os.Lstat(target)
+	switch {
+	case missing != nil || own.Mode().IsRegular():
+		return target, nil
+	case err != nil || !info.Mode().IsRegular():
+		return "", fmt.Errorf("%s is neither a file nor a folder, nor a link to one", target)
+	}
+	return filepath.EvalSymlinks(target)
 }
 
 // Unpack makes destination the stream's file or folder. A folder that is there already is added to.
