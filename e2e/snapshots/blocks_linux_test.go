@@ -51,3 +51,12 @@ func TestBlocksAreChosenPreparedAndReloaded(t *testing.T) {
 	session{c, "later"}.want(t, "cat first", "two")
 	session{c, "sorry"}.fail(t, "start_session", Args{"desktop": "broken"}, `setup of desktop "broken"`, "no-such-program")
 }
+
+func TestAReloadLeavesASessionTheSettingsOfItsDesktop(t *testing.T) {
+	h := Start(t, shell+block(""))
+	s := session{h.Connect(t), "s"}
+	s.sh(t, "head -c 40000000 /dev/zero >file")
+	h.WriteConfig(t, shell+block(`temp_size = "32MiB"`))
+	h.Run(t, "admin", "reload")
+	Contains(t, s.call(t, "save_desktop", Args{"name": "large"}), "38.1 MiB")
+}

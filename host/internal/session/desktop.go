@@ -116,7 +116,6 @@ func (s *Session) await() (*pool.Lease, desktop.Desktop, error) {
 		if err != nil {
 			return nil, nil, err
 		}
-		s.pool = p
 		s.lease, s.awaiting = p.Request(prepare, func(err error) {
 			m.mu.Lock()
 			defer m.mu.Unlock()

@@ -32,7 +32,7 @@ type savedSession struct {
 func (id ID) storeKey() store.Key { return store.Key{Owner: id.Owner, Name: id.Name, Session: true} }
 
 // persists reports whether the session is to be saved rather than ended. The caller holds the lock.
-func (s *Session) persists() bool { return s.named && s.desktop() != nil && s.pool.Block().Persist }
+func (s *Session) persists() bool { return s.named && s.desktop() != nil && s.lease.Block().Persist }
 
 // suspend saves a session in the background, and then ends it, unless it has been used meanwhile.
 // Calls wait for the outcome. The caller holds the lock.
@@ -41,7 +41,7 @@ func (m *Manager) suspend(s *Session) {
 	if err != nil {
 		return
 	}
-	d, block, done := s.desktop(), s.pool.Block(), make(chan struct{})
+	d, block, done := s.desktop(), s.lease.Block(), make(chan struct{})
 	m.saving[s.ID] = done
 	m.endings.Go(func() {
 		defer close(done)

@@ -40,8 +40,7 @@ type Session struct {
 
 	defaultDesktop string
 	choice         Choice
-	from           store.Key  // the chosen snapshot
-	pool           *pool.Pool // of the lease
+	from           store.Key // the chosen snapshot
 	lease          *pool.Lease
 	awaiting       int   // calls that wait for the lease
 	startError     error // why the last lease was refused
@@ -136,7 +135,7 @@ func (s *Session) Info() Info {
 	defer s.manager.mu.Unlock()
 	info.ActiveTasks, info.LastActivity, info.HasDesktop = s.activeTasks(), seconds(s.lastActivity), s.desktop() != nil
 	if info.HasDesktop {
-		info.Desktop = s.pool.Block().Name
+		info.Desktop = s.lease.Block().Name
 	}
 	return info
 }

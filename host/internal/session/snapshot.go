@@ -42,7 +42,7 @@ func (s *Session) Choose(c Choice) error {
 	has := saved.desktop
 	switch {
 	case s.lease != nil:
-		has = s.pool.Block().Name
+		has = s.lease.Block().Name
 	case !isSaved:
 		s.choice, s.from = c, from
 		return nil
@@ -139,7 +139,7 @@ func (s *Session) restore(key store.Key, p *pool.Pool) pool.Prepare {
 func (s *Session) Block() config.Desktop {
 	s.manager.mu.Lock()
 	defer s.manager.mu.Unlock()
-	return s.pool.Block()
+	return s.lease.Block()
 }
 
 // Snapshot returns the name of the snapshot that the session's desktop was started from, or "".
@@ -149,7 +149,7 @@ func (s *Session) Snapshot() string {
 	if _, resumed := s.manager.saved[s.ID]; resumed {
 		return ""
 	}
-	return cmp.Or(s.choice.Snapshot, s.pool.Block().Snapshot)
+	return cmp.Or(s.choice.Snapshot, s.lease.Block().Snapshot)
 }
 
 // Persists reports whether the session will be saved rather than ended when it is idle or the host stops.

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/deskhost/deskhost/host/internal/config"
 	"github.com/deskhost/deskhost/host/internal/desktop"
 	"github.com/deskhost/deskhost/host/internal/process"
 )
@@ -139,6 +140,20 @@ func (l *Lease) Desktop() (desktop.Desktop, error) {
 		return nil, l.err
 	}
 	return l.member.desktop, nil
+}
+
+// Block returns the settings that the lease's desktop was started with, or else the pool's.
+// Of a later reload, only persist applies to it.
+func (l *Lease) Block() config.Desktop {
+	p := l.pool
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if l.member == nil {
+		return p.config
+	}
+	block := l.member.block
+	block.Persist = p.config.Persist && block.CanSave() == nil
+	return block
 }
 
 // Status says what a lease in the queue is waiting for.

@@ -60,6 +60,7 @@ type Pool struct {
 
 type member struct {
 	desktop    desktop.Desktop
+	block      config.Desktop // as it was at the start
 	generation int
 	blank      bool // nothing has been done in it
 	prepared   bool // it is as the block wants it
@@ -211,7 +212,7 @@ func (p *Pool) run() {
 func (p *Pool) start(m *member) (err error) {
 	p.mu.Lock()
 	source := p.source
-	m.generation = p.generation
+	m.block, m.generation = p.config, p.generation
 	p.mu.Unlock()
 	if m.desktop, err = p.open(source.Provider); err != nil {
 		return err
