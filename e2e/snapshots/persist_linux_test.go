@@ -113,3 +113,14 @@ func TestWhatIsTooOldIsDeletedAndSaysSo(t *testing.T) {
 	}
 	s.fail(t, "start_session", Args{"snapshot": "old"}, "no snapshot")
 }
+
+func TestAResumeRestartsTheSetupsServersAndLeavesItsFilesAlone(t *testing.T) {
+	h := Start(t, shell+block(`persist = true
+setup = [["sh", "-c", "echo template >file"], ["mkdir", "folder"], ["sh", "-c", "echo started >>log; sleep 987 &"]]`))
+	c := h.Connect(t)
+	session{c, "s"}.sh(t, "echo work >file")
+	for _, want := range []string{"work\n2", "work\n3"} {
+		c = restart(t, h, c, syscall.SIGTERM)
+		session{c, "s"}.want(t, "cat file; wc -l <log", want)
+	}
+}

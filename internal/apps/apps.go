@@ -21,6 +21,8 @@ type State struct {
 	Apps []App `json:"apps"`
 	// Launched is the commands that opened those at first.
 	Launched [][]string `json:"launched"`
+	// Background is the commands that have left a process and no window. It is not stored.
+	Background [][]string `json:"background,omitempty"`
 	// Notes tell whoever saved the desktop what happened to it, and what was left out.
 	Notes []string `json:"notes,omitempty"`
 }

@@ -42,6 +42,18 @@ func findOpen(windows []desk.Window, processes []apps.Process, launches []apps.L
 	return open
 }
 
+// findBackground returns the commands that have left a process running, and no window.
+func findBackground(open []*program, processes []apps.Process, launches []apps.Launch) (commands [][]string) {
+	for _, l := range launches {
+		isRunning := slices.ContainsFunc(processes, func(p apps.Process) bool { return p.Session == l.PID })
+		hasWindow := slices.ContainsFunc(open, func(p *program) bool { return p.Session == l.PID })
+		if isRunning && !hasWindow && l.Window == 0 {
+			commands = append(commands, l.Command)
+		}
+	}
+	return commands
+}
+
 func (p *program) commands() []apps.App {
 	commands := slices.Clone(p.launched)
 	if p.habits.RestoresItself {

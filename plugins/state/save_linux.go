@@ -33,8 +33,10 @@ func Save(ctx context.Context, in io.Reader, out io.Writer) error {
 	if err != nil {
 		return err
 	}
-	open := findOpen(windows, apps.Processes(server), apps.Launches())
+	processes, launches := apps.Processes(server), apps.Launches()
+	open := findOpen(windows, processes, launches)
 	state, mounts := describe(open, home), mountsIn(home)
+	state.Background = findBackground(open, processes, launches)
 	for _, mount := range mounts {
 		state.Notes = append(state.Notes, fmt.Sprintf("~/%s is a mount, and is not kept.", mount))
 	}

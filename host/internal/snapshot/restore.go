@@ -55,7 +55,7 @@ func Preparation(s *store.Store, block config.Desktop) pool.Prepare {
 		ctx, cancel := context.WithTimeoutCause(ctx, prepareLimit, errSlow)
 		defer cancel()
 		if block.Snapshot == "" {
-			return setUp(ctx, d, block, nil)
+			return setUp(ctx, d, block.Name, block.Setup)
 		}
 		key, err := store.ParseKey(block.Snapshot)
 		if err != nil {
@@ -72,7 +72,8 @@ func Preparation(s *store.Store, block config.Desktop) pool.Prepare {
 	}
 }
 
-// Restore gives a blank desktop a snapshot's files and applications, and then the block's setup.
+// Restore gives a blank desktop a snapshot's files and applications, and the block's setup.
+// A saved session gets no setup, which would write over its work or fail on it.
 func Restore(ctx context.Context, s *store.Store, key store.Key, d desktop.Desktop, block config.Desktop) (Restored, error) {
 	if err := block.CanSave(); err != nil {
 		return Restored{}, err
@@ -90,6 +91,13 @@ func Restore(ctx context.Context, s *store.Store, key store.Key, d desktop.Deskt
 	if err != nil {
 		return Restored{}, fmt.Errorf("restoring the files of %q: %w", key.String(), err)
 	}
+	var before, after [][]string
+	if !key.Session {
+		before, after = splitSetup(block.Setup, snapshot.Launched)
+	}
+	if err := setUp(ctx, d, block.Name, before); err != nil {
+		return Restored{}, err
+	}
 	failures, err := open(ctx, d, snapshot.State)
 	if err != nil {
 		return Restored{}, fmt.Errorf("opening the applications of %q: %w", key.String(), err)
@@ -102,21 +110,26 @@ func Restore(ctx context.Context, s *store.Store, key store.Key, d desktop.Deskt
 			restored.Failures = append(restored.Failures, failure)
 		}
 	}
-	return restored, setUp(ctx, d, block, snapshot.Launched)
+	return restored, setUp(ctx, d, block.Name, after)
 }
 
-// setUp launches the block's setup, other than the commands whose applications are open already.
-func setUp(ctx context.Context, d desktop.Desktop, block config.Desktop, alreadyOpen [][]string) error {
-	for _, command := range block.Setup {
-		if slices.ContainsFunc(alreadyOpen, func(other []string) bool { return slices.Equal(other, command) }) {
-			continue
-		}
+// splitSetup leaves out the commands whose applications a snapshot reopens. Those ahead of the
+// first such command come before the applications, which may need them; all others come after.
+func splitSetup(setup, reopened [][]string) (before, after [][]string) {
+	isReopened := func(command []string) bool { return includes(reopened, command) }
+	first := max(0, slices.IndexFunc(setup, isReopened))
+	return setup[:first], slices.DeleteFunc(slices.Clone(setup[first:]), isReopened)
+}
+
+// setUp launches commands of the setup of the block with that name.
+func setUp(ctx context.Context, d desktop.Desktop, name string, commands [][]string) error {
+	for _, command := range commands {
 		failures, err := open(ctx, d, apps.State{Apps: []apps.App{{Command: command}}})
 		if err == nil && failures[0] != "" {
 			err = errors.New(failures[0])
 		}
 		if err != nil {
-			return fmt.Errorf("the setup of desktop %q failed: %w", block.Name, err)
+			return fmt.Errorf("the setup of desktop %q failed: %w", name, err)
 		}
 	}
 	return nil

@@ -4,12 +4,14 @@ import (
 	"context"
 	"encoding/json"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/deskhost/deskhost/host/internal/config"
 	"github.com/deskhost/deskhost/host/internal/desktop/link"
 	"github.com/deskhost/deskhost/host/internal/process"
 	"github.com/deskhost/deskhost/host/internal/store"
+	"github.com/deskhost/deskhost/internal/apps"
 )
 
 // maxNotes bounds what is passed on of a desktop's remarks.
@@ -36,6 +38,9 @@ func Save(ctx context.Context, s *store.Store, key store.Key, d process.Place, b
 			return err
 		}
 		saved.Desktop, saved.Saved = block.Name, time.Now().UTC()
+		if key.Session {
+			saved.Apps = append(stillRunning(block.Setup, saved.Background), saved.Apps...)
+		}
 		rest := io.MultiReader(decoder.Buffered(), out)
 		if _, err := io.CopyN(io.Discard, rest, int64(len("\n"))); err != nil {
 			return err
@@ -61,4 +66,18 @@ func Save(ctx context.Context, s *store.Store, key store.Key, d process.Place, b
 		saved.Notes = append(saved.Notes, "An application that was closed for the save did not come back: "+err.Error())
 	}
 	return saved, nil
+}
+
+// stillRunning returns the commands of a setup that a resumed session needs again, such as a local server's.
+func stillRunning(setup, background [][]string) (found []apps.App) {
+	for _, command := range setup {
+		if includes(background, command) {
+			found = append(found, apps.App{Command: command})
+		}
+	}
+	return found
+}
+
+func includes(commands [][]string, command []string) bool {
+	return slices.ContainsFunc(commands, func(other []string) bool { return slices.Equal(other, command) })
 }

@@ -130,7 +130,7 @@ func (f Files) Finish(w *tar.Writer) error {
 }
 
 func write(w io.Writer, m Manifest, files Files) error {
-	m.Version, m.Notes = Version, nil
+	m.Version, m.Background, m.Notes = Version, nil, nil
 	text, err := json.MarshalIndent(m, "", "  ")
 	if err := errors.Join(err, m.check()); err != nil {
 		return err
