@@ -124,3 +124,19 @@ setup = [["sh", "-c", "echo template >file"], ["mkdir", "folder"], ["sh", "-c", 
 		session{c, "s"}.want(t, "cat file; wc -l <log", want)
 	}
 }
+
+func TestAHostThatStartsBeforeTheLastHasSavedResumesItsSessions(t *testing.T) {
+	old := Start(t, shell+block("persist = true"))
+	c := old.Connect(t)
+	session{c, "s"}.sh(t, "echo work >file")
+	next := Start(t, shell+block("persist = true"), "DESKHOST_STATE_DIR="+filepath.Join(old.Dir, "state"))
+	next.Token = old.Token
+	s := session{next.Connect(t), "s"}
+	s.fail(t, "execute_command", Args{"command": "ls"}, "in use by another host")
+	s.fail(t, "cleanup_session", nil, "in use by another host")
+
+	c.Disconnect()
+	old.Signal(t, syscall.SIGTERM)
+	old.Wait(t)
+	s.want(t, "cat file", "work")
+}

@@ -31,6 +31,9 @@ func (m *Manager) Evict(ctx context.Context, id ID, how string) bool {
 }
 
 func (m *Manager) finish(ctx context.Context, id ID, notify bool, reason func(*Session) error) bool {
+	if m.refresh(id) != nil {
+		return false
+	}
 	m.mu.Lock()
 	s := m.sessions[id]
 	_, wasSaved := m.saved[id]

@@ -49,7 +49,9 @@ type Manager struct {
 	quit      chan struct{}
 	endings   sync.WaitGroup // and the sweeper, and its saves
 	saveSlots chan struct{}
-	recording sync.Mutex // orders the writes of records; taken before mu
+
+	recording sync.Mutex       // orders the uses of records, and guards written; taken before mu
+	written   map[ID]time.Time // of each record as this host last saw it
 
 	mu       sync.Mutex // guards the rest, and the sessions' fields; taken before the pool's lock
 	sessions map[ID]*Session
@@ -64,7 +66,7 @@ type Manager struct {
 func NewManager(settings config.Sessions, workers int, desktops *pool.Set, stored *store.Store, log hclog.Logger) *Manager {
 	m := &Manager{
 		config: settings, workers: workers, pools: desktops, store: stored, log: log,
-		quit: make(chan struct{}), saveSlots: make(chan struct{}, savesAtOnce),
+		quit: make(chan struct{}), saveSlots: make(chan struct{}, savesAtOnce), written: map[ID]time.Time{},
 		sessions: map[ID]*Session{}, saved: map[ID]savedSession{}, saving: map[ID]chan struct{}{},
 	}
 	m.recall()
@@ -99,6 +101,11 @@ type Use struct {
 func (m *Manager) Hold(ctx context.Context, id ID, use Use) (_ *Session, _ context.Context, release func(), err error) {
 	if err := CheckName("session_id", id.Name); err != nil {
 		return nil, nil, nil, err
+	}
+	if use.Named {
+		if err := m.refresh(id); err != nil {
+			return nil, nil, nil, err
+		}
 	}
 	m.mu.Lock()
 	m.awaitSave(ctx, id)

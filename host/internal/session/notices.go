@@ -33,6 +33,9 @@ func (n *notices) take(id ID) (entry notice) {
 
 // Lost returns, once, why a session ended without its owner's knowledge, or nil.
 func (m *Manager) Lost(id ID) error {
+	if err := m.refresh(id); err != nil {
+		return err
+	}
 	m.mu.Lock()
 	entry := m.notices.take(id)
 	m.mu.Unlock()

@@ -2,7 +2,6 @@ package session
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -101,72 +100,22 @@ func (s *Session) afterSave(err error) {
 	}
 }
 
-// record brings the store's record of a named session up to date, for the next host.
-func (m *Manager) record(id ID) {
-	if m.store.Settings().Dir == "" {
-		return
-	}
-	m.recording.Lock()
-	defer m.recording.Unlock()
-	r := store.Record{Owner: id.Owner, Name: id.Name}
-	m.mu.Lock()
-	if s := m.sessions[id]; s != nil && s.desktop() != nil {
-		r.Host = m.store.ID()
-	}
-	if i := m.notices.index(id); i >= 0 {
-		r.Notice = m.notices[i].reason.Error()
-	}
-	_, saved := m.saved[id]
-	saved = saved || m.saving[id] != nil
-	m.mu.Unlock()
-
-	var err error
-	if !saved {
-		err = m.store.Forget(id.Owner, id.Name, r.Host == "" && r.Notice == "")
-	}
-	if saved || r.Host != "" || r.Notice != "" {
-		err = errors.Join(err, m.store.Note(r))
-	}
-	if err != nil {
-		m.log.Warn("after a restart, this session's owner may not be told what became of it", "session", id.Name, "owner", id.Owner, "error", err)
-	}
-}
-
-// recall takes over what earlier hosts have left in the store.
-func (m *Manager) recall() {
-	records, faults := m.store.Records()
-	if faults != nil {
-		m.log.Warn("some stored sessions cannot be read", "error", faults)
-	}
-	for _, r := range records {
-		s := &Session{ID: ID{Owner: r.Owner, Name: r.Name}, manager: m}
-		if r.Saved != nil {
-			m.saved[s.ID] = savedSession{r.Saved.Saved, r.Saved.Desktop}
-		} else if time.Since(r.Written) > m.store.Settings().Keep {
-			m.record(s.ID) // which forgets it
-			continue
-		}
-		if r.Host != "" {
-			m.notices.put(notice{s.ID, s.lostError("the host was stopped without warning, and restarted"), true})
-		} else if r.Notice != "" {
-			m.notices.put(notice{s.ID, errors.New(r.Notice), true})
-		}
-	}
-}
-
 // expire deletes from the store what has not been used for as long as that keeps things.
 func (m *Manager) expire() {
 	keep := m.store.Settings().Keep
-	var expired []ID
 	m.mu.Lock()
-	for id, saved := range m.saved {
-		if m.sessions[id] == nil && time.Since(saved.at) > keep {
-			delete(m.saved, id)
-			m.notices.take(id)
-			gone := &Session{ID: id, manager: m}
-			m.notices.put(notice{id, gone.lostError(fmt.Sprintf("it was saved more than %s ago, which is the limit (store.keep)", keep)), true})
-			expired = append(expired, id)
-		}
+	expired := slices.DeleteFunc(slices.Collect(maps.Keys(m.saved)), func(id ID) bool { return !m.tooOld(id) })
+	m.mu.Unlock()
+	for _, id := range expired {
+		_ = m.refresh(id) // another host may be using it, or have saved it again
+	}
+	m.mu.Lock()
+	expired = slices.DeleteFunc(expired, func(id ID) bool { return !m.tooOld(id) })
+	for _, id := range expired {
+		delete(m.saved, id)
+		m.notices.take(id)
+		gone := &Session{ID: id, manager: m}
+		m.notices.put(notice{id, gone.lostError(fmt.Sprintf("it was saved more than %s ago, which is the limit (store.keep)", keep)), true})
 	}
 	m.mu.Unlock()
 	for _, id := range expired {
@@ -177,6 +126,12 @@ func (m *Manager) expire() {
 		m.log.Info("deleted a snapshot that was not used", "snapshot", key.String(), "for", keep)
 	}
 	m.store.ClearDrafts()
+}
+
+// tooOld reports whether a saved session is due to be deleted. The caller holds the lock.
+func (m *Manager) tooOld(id ID) bool {
+	saved, ok := m.saved[id]
+	return ok && m.sessions[id] == nil && time.Since(saved.at) > m.store.Settings().Keep
 }
 
 // Saved returns the names of an owner's sessions that are in the store and not running, with the times of their saves.

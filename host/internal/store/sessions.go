@@ -25,6 +25,8 @@ type Record struct {
 	Host string `json:"host,omitempty"`
 	// Notice is why it lost its desktop, until its owner has been told.
 	Notice string `json:"notice,omitempty"`
+	// Persists says that Host means to save it.
+	Persists bool `json:"persists,omitempty"`
 
 	// Saved is the manifest of its saved desktop, which lies beside the record; or nil.
 	Saved *Manifest `json:"-"`
@@ -46,7 +48,7 @@ func (s *Store) Note(r Record) error {
 		return err
 	}
 	defer discard(draft)
-	r.Version, r.Written = Version, time.Now()
+	r.Version = Version
 	if err := json.NewEncoder(draft).Encode(r); err != nil {
 		return err
 	}
@@ -78,13 +80,24 @@ func (s *Store) Records() (records []Record, faults error) {
 		if err != nil {
 			faults = errors.Join(faults, fmt.Errorf("%s: %w", path, err))
 		}
-		if r.Name != "" && (r.Host == "" || !s.running(r.Host)) {
+		if r.Name != "" && !s.Held(r) {
 			records = append(records, r)
 		}
 	}
 	slices.SortFunc(records, func(a, b Record) int { return a.Written.Compare(b.Written) })
 	return records, faults
 }
+
+// Record returns a session's record, if it has one that can be read.
+func (s *Store) Record(owner, name string) (r Record, found bool) {
+	if s.config.Dir != "" {
+		r, _ = s.readRecord(s.sessionPath(owner, name) + recordSuffix)
+	}
+	return r, r.Name != ""
+}
+
+// Held reports whether a running host has a desktop for the session.
+func (s *Store) Held(r Record) bool { return r.Host != "" && s.running(r.Host) }
 
 func (s *Store) readRecord(path string) (r Record, err error) {
 	text, err := os.ReadFile(path)
