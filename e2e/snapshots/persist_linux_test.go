@@ -140,3 +140,22 @@ func TestAHostThatStartsBeforeTheLastHasSavedResumesItsSessions(t *testing.T) {
 	old.Wait(t)
 	s.want(t, "cat file", "work")
 }
+
+func TestASavedSessionIsToldOfARemovedBlockOrOfItsEnd(t *testing.T) {
+	h := Start(t, shell+block("name = \"old\"\npersist = true"))
+	c := h.Connect(t)
+	for _, id := range []string{"moved", "unaware", "closed"} {
+		session{c, id}.sh(t, "echo work >file")
+	}
+	h.WriteConfig(t, shell+block("")+block("name = \"new\"\npersist = true"))
+	c = restart(t, h, c, syscall.SIGTERM)
+	Contains(t, session{c, "moved"}.call(t, "start_session", Args{"desktop": "new"}), `"persist":true`, "resumed")
+	session{c, "moved"}.want(t, "cat file", "work")
+	if out, note := (session{c, "unaware"}).sh(t, "cat file"); out != "work" || !strings.Contains(note, "will not be saved again") {
+		t.Errorf("got %q and %q", out, note)
+	}
+
+	session{c, "closed"}.call(t, "list_tools", nil) // live, and not yet resumed
+	h.Run(t, "admin", "session", "close", "closed")
+	session{c, "closed"}.fail(t, "execute_command", Args{"command": "ls"}, "is gone", "by the operator")
+}

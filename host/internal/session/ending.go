@@ -42,10 +42,15 @@ func (m *Manager) finish(ctx context.Context, id ID, notify bool, reason func(*S
 	recorded := wasSaved
 	switch {
 	case s != nil:
-		done, recorded = m.end(s, reason(s), notify), s.named
+		why := reason(s)
+		if notify && wasSaved && s.desktop() == nil { // it was yet to be resumed
+			m.notices.put(notice{id, why, true})
+		}
+		done, recorded = m.end(s, why, notify), s.named
 	case !notify:
 		recorded = m.notices.take(id).named || wasSaved
 	case wasSaved:
+		m.notices.take(id) // which promises a resume
 		m.notices.put(notice{id, reason(&Session{ID: id, manager: m}), true})
 	}
 	m.mu.Unlock()

@@ -40,10 +40,11 @@ func (s *Session) Choose(c Choice) error {
 	defer m.mu.Unlock()
 	saved, isSaved := m.saved[s.ID]
 	has := saved.desktop
+	_, removed := m.pools.Get(has)
 	switch {
 	case s.lease != nil:
 		has = s.lease.Block().Name
-	case !isSaved:
+	case !isSaved, removed != nil && c.Snapshot == "":
 		s.choice, s.from = c, from
 		return nil
 	}
@@ -94,7 +95,7 @@ func (s *Session) plan() (*pool.Pool, pool.Prepare, error) {
 	if saved, ok := m.saved[s.ID]; ok {
 		p, err := m.pools.Get(saved.desktop)
 		if err != nil { // its files are what counts, so any block will do
-			p, err = m.pools.Get(s.defaultDesktop)
+			p, err = m.pools.Get(cmp.Or(s.choice.Desktop, s.defaultDesktop))
 		}
 		return p, s.restore(s.ID.storeKey(), p), err
 	}
@@ -127,6 +128,9 @@ func (s *Session) restore(key store.Key, p *pool.Pool) pool.Prepare {
 		}
 		if key.Session {
 			note += " Not kept: " + NotKept + "."
+		}
+		if block := p.Block(); key.Session && !block.Persist {
+			note += fmt.Sprintf(" It is now on desktop %q, which does not persist, so it will not be saved again.", block.Name)
 		}
 		s.manager.mu.Lock()
 		defer s.manager.mu.Unlock()
