@@ -116,7 +116,7 @@ func TestWhatIsTooOldIsDeletedAndSaysSo(t *testing.T) {
 
 func TestAResumeRestartsTheSetupsServersAndLeavesItsFilesAlone(t *testing.T) {
 	h := Start(t, shell+block(`persist = true
-setup = [["sh", "-c", "echo template >file"], ["mkdir", "folder"], ["sh", "-c", "echo started >>log; sleep 987 &"]]`))
+setup = [["sh", "-c", "echo template >file"], ["mkdir", "folder"], ["sh", "-c", "echo started >>log; setsid -f sleep 987"]]`))
 	c := h.Connect(t)
 	session{c, "s"}.sh(t, "echo work >file")
 	for _, want := range []string{"work\n2", "work\n3"} {

@@ -53,6 +53,10 @@ func launch(ctx context.Context, b *desk.Backend, app apps.App, home string) err
 			return err
 		}
 	}
-	_, err := b.Launcher.Launch(ctx, app.Command, windowLimit)
+	logDetached := watchDetached(app.Command)
+	launched, err := b.Launcher.Launch(ctx, app.Command, windowLimit)
+	if err == nil && launched.Window == nil {
+		logDetached()
+	}
 	return err
 }

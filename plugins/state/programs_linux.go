@@ -2,6 +2,7 @@ package state
 
 import (
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
@@ -40,6 +41,21 @@ func findOpen(windows []desk.Window, processes []apps.Process, launches []apps.L
 		p.reopen = p.commands()
 	}
 	return open
+}
+
+// watchDetached returns a function that logs, as launches of command, the daemons that have appeared since.
+// A daemon has a session of its own and has lost its parent, so nothing else ties it to its command.
+func watchDetached(command []string) (log func()) {
+	server := os.Getppid()
+	before := apps.Processes(server)
+	return func() {
+		for _, p := range apps.Processes(server) {
+			isOld := slices.ContainsFunc(before, func(old apps.Process) bool { return old.Session == p.Session })
+			if !isOld && p.Parent == server {
+				apps.Log(apps.Launch{App: apps.App{Command: command}, PID: p.Session})
+			}
+		}
+	}
 }
 
 // findBackground returns the commands that have left a process running, and no window.

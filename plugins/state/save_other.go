@@ -12,3 +12,5 @@ import (
 func Save(context.Context, io.Reader, io.Writer) error {
 	return errors.New("only Linux desktops can be saved")
 }
+
+func watchDetached([]string) (log func()) { return func() {} }
