@@ -118,7 +118,7 @@ func (h *history) end() {
 	if s.Hindrance.Kind != "failed" {
 		s.Hindrance = session.Hindrance{}
 	}
-	s.EndedAt, s.Reason, s.Died = seconds(time.Now()), shorten(reason.Error(), maxError), errors.Is(reason, session.ErrDesktopDied)
+	s.EndedAt, s.Reason, s.Died = seconds(time.Now()), shorten(session.Why(reason), maxError), errors.Is(reason, session.ErrDesktopDied)
 	h.summary, h.session = s, nil
 	h.changed()
 }

@@ -71,7 +71,7 @@ func Start(settings config.Record, r *router.Router, sessions *session.Manager, 
 	sessions.OnEnd(func(s *session.Session, reason error, lost bool) {
 		rec.mu.Lock()
 		defer rec.mu.Unlock()
-		rec.end(rec.live[s.ID], reason.Error(), lost)
+		rec.end(rec.live[s.ID], session.Why(reason), lost)
 	})
 	var life context.Context
 	life, rec.stop = context.WithCancel(context.Background())

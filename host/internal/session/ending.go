@@ -2,6 +2,7 @@ package session
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -21,8 +22,23 @@ const (
 // It reports whether there was either.
 func (m *Manager) Cleanup(ctx context.Context, id ID, how string) bool {
 	return m.finish(ctx, id, false, func(*Session) error {
-		return fmt.Errorf("session %q was ended %s; a call that was running may have been done in part", id.Name, how)
+		return cleanupError(fmt.Sprintf("session %q was ended %s", id.Name, how))
 	})
+}
+
+// cleanupError is what a call gets that a Cleanup cuts short.
+type cleanupError string
+
+func (e cleanupError) Error() string {
+	return string(e) + "; a call that was running may have been done in part"
+}
+
+// Why words the reason for a session's end for those who read of it, and had no call running.
+func Why(reason error) string {
+	if plain, ok := errors.AsType[cleanupError](reason); ok {
+		return string(plain)
+	}
+	return reason.Error()
 }
 
 // Evict is Cleanup over the owner's head, so the next call on the session is told why.
@@ -102,7 +118,7 @@ func (m *Manager) end(s *Session, reason error, notify bool) (done <-chan struct
 	finished := make(chan struct{})
 	m.endings.Go(func() {
 		defer close(finished)
-		m.log.Info("session ended", "session", s.ID.Name, "owner", s.ID.Owner, "reason", reason)
+		m.log.Info("session ended", "session", s.ID.Name, "owner", s.ID.Owner, "reason", Why(reason))
 		if s.named && hadDesktop {
 			m.record(s.ID)
 		}
