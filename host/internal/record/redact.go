@@ -29,7 +29,9 @@ const (
 var (
 	// passwordName and keyName match the names of arguments, of any tool, whose values are never recorded.
 	passwordName = regexp.MustCompile(`(?i)pass(word|wd|phrase)$`)
-	keyName      = regexp.MustCompile(`(?i)(.secret|token|api_?key|authorization)$`)
+	keyName      = regexp.MustCompile(`(?i)(.secret|token|api[-_]?key|authorization)$`)
+	// urlPassword finds the password in an address within any argument. One that begins with $ is a variable.
+	urlPassword = regexp.MustCompile(`://[^\s/?#:@]*:([^\s/?#$][^\s/?#]*)@`)
 
 	// harmless are the arguments that say what was called and where it was aimed, and never what was typed.
 	harmless = []string{
@@ -40,8 +42,10 @@ var (
 	fieldRoles = []string{"textbox", "combobox", "listbox", "checkbox", "radio", "switch", "slider", "spinbutton", "cell"}
 
 	// character matches a key that writes one, and paste the shortcuts that write the clipboard.
-	character = regexp.MustCompile(`(?i)(^|\s)(shift\+)?\S(\s|$)`)
+	character = regexp.MustCompile(`(?i)(^|\s)((shift\+)?\S|kp_\d)(\s|$)`)
 	paste     = regexp.MustCompile(`(?i)(^|\s)((ctrl|control|cmd)\+(shift\+)?v|shift\+insert)(\s|$)`)
+	// afterTab finds the keys that go to another field than the target.
+	afterTab = regexp.MustCompile(`(?is)\btab\s.*`)
 )
 
 // redactor keeps passwords and secrets out of one recording.
@@ -106,6 +110,9 @@ func (r *redactor) redact(s *Step, e router.Event) (passwords []string) {
 		if passwordName.MatchString(name) {
 			passwords = append(passwords, value)
 		}
+		for _, match := range urlPassword.FindAllStringSubmatch(value, -1) {
+			passwords = append(passwords, match[1])
+		}
 		hide := passwordName.MatchString(name) || keyName.MatchString(name) || (hideTyped && name == e.Traits.Typed)
 		if unsorted || e.Batch {
 			hide = !slices.Contains(harmless, name)
@@ -139,10 +146,15 @@ func (r *redactor) judge(typed string, e router.Event, target *tool.Target) (hid
 	case typed == "":
 		return false, nil
 	case e.Traits.TypedAs == manifest.Keys:
-		if masked && paste.MatchString(typed) {
+		risky := afterTab.FindString(typed)
+		if masked || unknown {
+			risky = typed
+		}
+		// Without a target nothing has been pasted, or not yet.
+		if target != nil && paste.MatchString(risky) {
 			passwords = []string{r.copied}
 		}
-		return (masked || unknown) && character.MatchString(typed), passwords
+		return character.MatchString(risky), passwords
 	case e.Traits.TypedAs == manifest.Clipboard:
 		r.copied = typed
 		return e.Outcome != router.Succeeded, nil

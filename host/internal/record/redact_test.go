@@ -34,6 +34,16 @@ func TestWhatMayBeAPasswordIsLeftOut(t *testing.T) {
 		{"press_keys", `{"keys":"h i"}`, router.Succeeded, field, `{"keys":"h i"}`, ""},
 		{"set_clipboard", `{"text":"hunter2"}`, router.Succeeded, nil, `{"text":"hunter2"}`, ""},
 		{"press_keys", `{"keys":"Ctrl+V"}`, router.Succeeded, masked, `{"keys":"Ctrl+V"}`, "hunter2"},
+		{"press_keys", `{"keys":"ctrl+v"}`, router.Running, nil, `{"keys":"ctrl+v"}`, ""},
+		{"press_keys", `{"keys":"ctrl+v Tab"}`, router.Succeeded, field, `{"keys":"ctrl+v Tab"}`, ""},
+		{"press_keys", `{"keys":"Tab ctrl+v"}`, router.Succeeded, field, `{"keys":"Tab ctrl+v"}`, "hunter2"},
+		{"press_keys", `{"keys":"ctrl+v"}`, router.Succeeded, &tool.Target{Unchecked: true}, `{"keys":"ctrl+v"}`, "hunter2"},
+		{"press_keys", `{"keys":"a n n Tab h u n"}`, router.Succeeded, field, `{"keys":"?"}`, ""},
+		{"press_keys", `{"keys":"a n n Tab Enter"}`, router.Succeeded, field, `{"keys":"a n n Tab Enter"}`, ""},
+		{"press_keys", `{"keys":"KP_1 KP_2"}`, router.Succeeded, masked, `{"keys":"?"}`, ""},
+		{"open", `{"target":"ftp://ann:p@ss1@files.test:21/a@b"}`, router.Running, nil, `{"target":"ftp://ann:p@ss1@files.test:21/a@b"}`, "p@ss1"},
+		{"open", `{"target":"http://files.test:8080/a@b"}`, router.Running, nil, `{"target":"http://files.test:8080/a@b"}`, ""},
+		{"other", `{"headers":{"X-Api-Key":"hunter2"}}`, router.Succeeded, nil, `{"headers":{"X-Api-Key":"?"}}`, ""},
 		{"other", `{"db":{"Password":"hunter2"},"max_tokens":9007199254740993}`, router.Succeeded, nil, `{"db":{"Password":"?"},"max_tokens":9007199254740993}`, "hunter2"},
 	} {
 		s := Step{Target: c.target, Text: "it quotes hunter2"}
