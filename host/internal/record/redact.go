@@ -123,7 +123,7 @@ func (r *redactor) redact(s *Step, e router.Event) (passwords []string) {
 		return hide
 	})
 
-	s.Arguments = e.Arguments
+	s.Arguments = unescape(e.Arguments)
 	if removed != nil {
 		s.Arguments, _ = marshal(arguments) // they were read from JSON
 		s.Text = secret.New(searchable(removed)...).Replace(s.Text)
@@ -192,6 +192,23 @@ func marshal(value any) ([]byte, error) {
 	encoder.SetEscapeHTML(false)
 	err := encoder.Encode(value)
 	return buffer.Bytes(), err
+}
+
+var jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
+
+// unescape writes out the characters that a client has sent as \u escapes, so that people can read and search for them.
+func unescape(data []byte) []byte {
+	if !bytes.Contains(data, []byte(`\u`)) {
+		return data
+	}
+	return jsonString.ReplaceAllFunc(data, func(quoted []byte) []byte {
+		var text string
+		if json.Unmarshal(quoted, &text) != nil {
+			return quoted
+		}
+		plain, _ := marshal(text)
+		return bytes.TrimSpace(plain)
+	})
 }
 
 // clean scrubs all in a step that came from outside, and only then shortens it.

@@ -57,3 +57,11 @@ func TestWhatMayBeAPasswordIsLeftOut(t *testing.T) {
 		}
 	}
 }
+
+func TestArgumentsAreStoredAsPeopleReadThem(t *testing.T) {
+	var s Step
+	new(redactor).redact(&s, router.Event{Arguments: []byte(`{"z":"Zo\u00eb \u0026 \u003cb\u003e","a":["\\u0026 \"\u000a",1.0]}`)})
+	if want := `{"z":"Zoë & <b>","a":["\\u0026 \"\n",1.0]}`; string(s.Arguments) != want {
+		t.Errorf("got %s, want %s", s.Arguments, want)
+	}
+}
