@@ -182,6 +182,8 @@ func (s *Step) aim(t tool.Target, targeted bool) {
 		s.expect = &tool.Target{App: t.App}
 	case hasRef && t.Role != "":
 		s.aimAt(t)
+	case s.text("name") == "" && s.text("role") == t.Role && t.Name != "": // the role alone would fit whatever takes its place
+		s.aimAt(t)
 	case isNamed:
 		s.await.role, s.await.name = s.text("role"), s.text("name")
 		if s.await.role == "" && strings.EqualFold(s.await.name, t.Name) {
@@ -192,12 +194,12 @@ func (s *Step) aim(t tool.Target, targeted bool) {
 		s.aimAt(t) // it went to the focus, but a password must not go wherever that is now
 	case s.typed != "":
 		s.await.role, s.await.name = t.Role, t.Name
-		s.expect = &tool.Target{Role: t.Role, Name: t.Name, App: t.App}
+		s.expect = &tool.Target{Role: t.Role, Name: t.Name, App: t.App, Password: t.Password}
 	}
 }
 
 func (s *Step) aimAt(t tool.Target) {
-	for _, name := range []string{"ref", "x", "y"} {
+	for _, name := range []string{"ref", "x", "y", "nth"} {
 		delete(s.arguments, name)
 	}
 	s.await.role, s.await.name = t.Role, t.Name

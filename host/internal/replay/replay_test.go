@@ -53,6 +53,7 @@ func TestWhatHoldsOnOneDesktopOnlyIsReplaced(t *testing.T) {
 		{`{"ref":"z1"}`, tool.Target{Role: "link", Name: "Go", Index: 2, Count: 3}, "map[name:Go nth:2/3 role:link] number 2 of 3 alike"},
 		{`{"x":1,"y":2}`, tool.Target{Role: "button", Name: "Go", Window: "W"}, "map[name:Go role:button window:W] " + wasCoordinates},
 		{`{"x":1,"y":2,"window":"0x4a"}`, tool.Target{Role: "slider", Name: "Size", Window: "W"}, "map[window:W x:1 y:2] "},
+		{`{"role":"button","nth":"2/3"}`, tool.Target{Role: "button", Name: "Keep", Window: "W"}, "map[name:Keep role:button window:W] "},
 		{`{"name":"go","window":"edit"}`, tool.Target{Role: "button", Name: "Go", Window: "a - Editor"}, "map[name:go role:button window:edit] "},
 		{`{"name":"Go"}`, tool.Target{Role: "button", Name: "Go", Window: "pin=" + record.Hidden + " - Browser"}, "map[name:Go role:button window:- Browser] "},
 	} {
@@ -84,6 +85,40 @@ func TestTitleMayDifferInItsNumbersAlone(t *testing.T) {
 		if (err == nil) != wantsToGoOn || strings.Contains(fmt.Sprint(clicks), title) != wantsToGoOn {
 			t.Errorf("%s: %v after %v", title, err, clicks)
 		}
+	}
+}
+
+func TestPageThatDidNotTurnIsNotActedOnTwice(t *testing.T) {
+	clicks := 0
+	p := Player{Report: func(string) {}, Call: func(_ context.Context, c Call) (Reply, error) {
+		switch c.Tool {
+		case windowsTool:
+			return Reply{Text: `{"windows":[{"title":"Page 1"}]}`}, nil
+		case waitTool:
+			return Reply{IsError: !strings.Contains(string(c.Arguments), "Page 1")}, nil
+		}
+		clicks++
+		return Reply{}, nil
+	}}
+	var steps []Step
+	for _, page := range []string{"1", "2"} {
+		s := Step{id: page, tool: "click", arguments: arguments{"ref": "z1"}}
+		s.aim(tool.Target{Role: "button", Name: "Next", Window: "Page " + page}, true)
+		steps = append(steps, s)
+	}
+	if err := p.Run(t.Context(), steps); clicks != 1 || !strings.Contains(fmt.Sprint(err), "step 2 differs") {
+		t.Errorf("%v after %d clicks", err, clicks)
+	}
+}
+
+func TestPasswordThatReachesAPlainFieldStopsTheReplay(t *testing.T) {
+	p := Player{Report: func(string) {}, Call: func(context.Context, Call) (Reply, error) {
+		return Reply{Target: &tool.Target{Role: "textbox"}}, nil
+	}}
+	s := Step{tool: "type_text", typed: "text", arguments: arguments{"text": "hunter2"}}
+	s.aim(tool.Target{Role: "textbox", Password: true}, true)
+	if err := p.Run(t.Context(), []Step{s}); !strings.Contains(fmt.Sprint(err), "it reaches masked textbox") {
+		t.Error(err)
 	}
 }
 

@@ -45,11 +45,12 @@ type Player struct {
 	Timeout time.Duration
 
 	titles map[string]string // of windows that have been found under another
+	met    map[string]bool   // the titles that earlier steps have found
 }
 
 // Run stops at the first step that differs, with an error that says what it expected and what it found.
 func (p *Player) Run(ctx context.Context, steps []Step) error {
-	p.titles = map[string]string{}
+	p.titles, p.met = map[string]string{}, map[string]bool{}
 	for i := range steps {
 		s := &steps[i]
 		if err := p.play(ctx, s); err != nil {
@@ -108,7 +109,7 @@ func (p *Player) play(ctx context.Context, s *Step) error {
 		if _, err := p.await(ctx, s, &s.await); err != nil {
 			return err
 		}
-		if s.text("window") != "" {
+		if p.met[s.await.window] = true; s.text("window") != "" {
 			s.arguments["window"] = s.await.window
 		}
 	}
@@ -163,10 +164,13 @@ func contradicts(found, expected tool.Target) bool {
 	if found.Role == "" || expected.Role == "" {
 		return false
 	}
-	return found.Role != expected.Role || found.Name != expected.Name
+	return found.Role != expected.Role || found.Name != expected.Name || expected.Password && !found.Password
 }
 
 func describe(t tool.Target) string {
+	if t.Password {
+		t.Role = "masked " + t.Role
+	}
 	return strings.TrimSpace(element{role: t.Role, name: t.Name}.String() + " in " + quoteAny(t.App))
 }
 
@@ -183,7 +187,8 @@ func (p *Player) await(ctx context.Context, s *Step, e *element) (found string, 
 		return reply.Text, err
 	}
 	// Only now, or "Step 1" would pass for "Step 2" while that is loading.
-	if title := p.renumbered(ctx, s, e.window); title != "" {
+	// And never a title that was met before: the run went on from there, and this one has not.
+	if title := p.renumbered(ctx, s, e.window); title != "" && !p.met[title] {
 		p.titles[e.window], e.window = title, title
 		if reply, err = wait(*e); err != nil || !reply.IsError {
 			return reply.Text, err
