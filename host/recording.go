@@ -151,6 +151,9 @@ func exportCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if format == "commands" {
+				warnOfGaps(cmd, r)
+			}
 			if out == "" {
 				return write(cmd.OutOrStdout(), r)
 			}

@@ -19,6 +19,7 @@ import (
 
 	"github.com/deskhost/deskhost/host/internal/admin"
 	"github.com/deskhost/deskhost/host/internal/config"
+	"github.com/deskhost/deskhost/host/internal/record"
 	"github.com/deskhost/deskhost/host/internal/replay"
 )
 
@@ -44,6 +45,10 @@ func replayCommand() *cobra.Command {
 			steps, err := loadSteps(cmd, args[0])
 			if err != nil {
 				return err
+			}
+			if session != "" && len(steps) > 0 && steps[0].ChoosesDesktop() {
+				fmt.Fprintln(cmd.ErrOrStderr(), "warning: start_session is left out, since --session chooses the desktop")
+				steps = steps[1:]
 			}
 			if len(steps) == 0 {
 				return fmt.Errorf("%s holds no successful action, so there is nothing to replay", args[0])
@@ -87,6 +92,7 @@ func loadSteps(cmd *cobra.Command, name string) ([]replay.Step, error) {
 		if err != nil {
 			return nil, err
 		}
+		warnOfGaps(cmd, r)
 		return replay.FromRecording(r)
 	}
 	file, err := os.Open(name)
@@ -103,6 +109,12 @@ func loadSteps(cmd *cobra.Command, name string) ([]replay.Step, error) {
 		return nil, fmt.Errorf("%s is not a commands file: %w", name, err)
 	}
 	return steps, nil
+}
+
+func warnOfGaps(cmd *cobra.Command, r *record.Recording) {
+	for _, gap := range replay.Gaps(r) {
+		fmt.Fprintln(cmd.ErrOrStderr(), "warning:", oneLine(gap))
+	}
 }
 
 // replayer makes a replay's calls through the admin socket.

@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -35,6 +36,11 @@ type Step struct {
 	waits     bool         // it is itself a wait
 	remark    string       // on how far it can be trusted
 }
+
+const startTool = "start_session"
+
+// ChoosesDesktop reports whether the step says which desktop, or which snapshot, its session starts with.
+func (s *Step) ChoosesDesktop() bool { return s.tool == startTool }
 
 // element is an element or, without role and name, a window.
 type element struct{ role, name, window string }
@@ -76,7 +82,7 @@ const (
 // pointControls are the roles for which it does not matter where in the element a point was.
 var pointControls = []string{"button", "link", "checkbox", "radio", "switch", "combobox", "option", "menu", "menuitem", "tab", "cell", "textbox"}
 
-// FromRecording returns the actions and waits of a recording that succeeded.
+// FromRecording returns the choice of a desktop, the actions and the waits of a recording that succeeded.
 func FromRecording(r *record.Recording) (steps []Step, err error) {
 	repeated := map[int]bool{}
 	for _, row := range r.Rows() {
@@ -88,7 +94,7 @@ func FromRecording(r *record.Recording) (steps []Step, err error) {
 		if err != nil {
 			return nil, err
 		}
-		if !strings.HasPrefix(recorded.Tool, string(tool.Action)+"::") && !recorded.Traits.Waits {
+		if !strings.HasPrefix(recorded.Tool, string(tool.Action)+"::") && !recorded.Traits.Waits && recorded.Tool != startTool {
 			continue
 		}
 		if recorded.Traits.Delegates {
@@ -98,6 +104,9 @@ func FromRecording(r *record.Recording) (steps []Step, err error) {
 		s := Step{id: strconv.Itoa(row.Number), tool: recorded.Tool, typed: recorded.Traits.Typed, waits: recorded.Traits.Waits}
 		if s.arguments, err = decode(recorded.Arguments); err != nil {
 			return nil, fmt.Errorf("step %d: %w", row.Number, err)
+		}
+		if s.ChoosesDesktop() {
+			maps.DeleteFunc(s.arguments, func(name string, _ any) bool { return name != "desktop" && name != "snapshot" })
 		}
 		s.entersText = s.typed != "" && !recorded.Traits.Keys
 		if recorded.Caller != nil {
@@ -119,6 +128,20 @@ func FromRecording(r *record.Recording) (steps []Step, err error) {
 		steps = append(steps, s)
 	}
 	return steps, nil
+}
+
+// Gaps says what happened in a run, or may have, that its steps do not repeat. Calls that failed are no gap.
+func Gaps(r *record.Recording) (gaps []string) {
+	ended := false
+	for _, row := range r.Rows() {
+		if ended = row.Kind == record.End; row.Kind == record.TakeOver {
+			gaps = append(gaps, fmt.Sprintf("a person took over at step %d, and what they did is left out", row.Number))
+		}
+	}
+	if info := r.Info(); !ended && !info.Live() {
+		gaps = append(gaps, "the end of the run may be missing: "+info.Reason)
+	}
+	return gaps
 }
 
 func decode(raw json.RawMessage) (a arguments, err error) {

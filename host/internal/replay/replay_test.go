@@ -3,6 +3,8 @@ package replay
 import (
 	"context"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -16,6 +18,9 @@ func TestRecordingOfVersion1StillExports(t *testing.T) {
 	r, err := record.Open("../record/testdata/v1")
 	if err != nil {
 		t.Fatal(err)
+	}
+	if gaps := Gaps(r); gaps != nil {
+		t.Errorf("a whole recording has the gaps %q", gaps)
 	}
 	steps, err := FromRecording(r)
 	if err == nil {
@@ -40,6 +45,31 @@ func TestRecordingOfVersion1StillExports(t *testing.T) {
 ]}
 `, file.String()); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestSnapshotIsStartedFromAndGapsAreNamed(t *testing.T) {
+	folder := t.TempDir()
+	for name, content := range map[string]string{
+		"recording.json": `{"version":1}`,
+		"calls.jsonl": `{"kind":"call","step":1,"tool":"start_session","arguments":{"snapshot":"shop","session_id":"old"},"outcome":"success"}
+{"kind":"take_over","step":2}
+`,
+	} {
+		if err := os.WriteFile(filepath.Join(folder, name), []byte(content), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	r, err := record.Open(folder)
+	if err != nil {
+		t.Fatal(err)
+	}
+	steps, err := FromRecording(r)
+	if err != nil || len(steps) != 1 || !steps[0].ChoosesDesktop() || fmt.Sprint(steps[0].arguments) != "map[snapshot:shop]" {
+		t.Errorf("got %+v, %v", steps, err)
+	}
+	if gaps := Gaps(r); len(gaps) != 2 || !strings.Contains(gaps[0], "took over at step 2") || !strings.Contains(gaps[1], "host was killed") {
+		t.Errorf("got %q", gaps)
 	}
 }
 
