@@ -161,7 +161,7 @@ agent "a" {
 	}, steps); diff != "" {
 		t.Error(diff)
 	}
-	if got.Steps != 12 || got.Failures != 3 || got.Owner != "local" || !strings.Contains(got.Reason, "by cleanup_session") || len(list(t, h)) != 1 {
+	if got.Steps != 12 || got.Failures != 3 || got.Owner != "local" || !strings.HasSuffix(got.Reason, "by cleanup_session") || len(list(t, h)) != 1 {
 		t.Errorf("the list has %+v", list(t, h))
 	}
 	wantNowhere(t, h, key, h.Token, "never-sorted", "misdirected")

@@ -197,15 +197,16 @@ func (s *Step) aim(t tool.Target, targeted bool) {
 
 	isPoint, hasRef := s.arguments["x"] != nil, s.text("ref") != ""
 	isNamed := s.text("name") != "" || s.text("role") != ""
+	isControl := t.Name != "" && slices.Contains(pointControls, t.Role)
 	switch {
-	case isPoint && t.Name != "" && slices.Contains(pointControls, t.Role):
+	case isPoint && isControl:
 		s.aimAt(t)
 		s.remark = wasCoordinates
 	case isPoint:
 		s.expect = &tool.Target{App: t.App}
 	case hasRef && t.Role != "":
 		s.aimAt(t)
-	case s.text("name") == "" && s.text("role") == t.Role && t.Name != "": // the role alone would fit whatever takes its place
+	case s.text("name") == "" && s.text("role") == t.Role && isControl: // the role alone would fit whatever takes its place
 		s.aimAt(t)
 	case isNamed:
 		s.await.role, s.await.name = s.text("role"), s.text("name")
