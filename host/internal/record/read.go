@@ -2,6 +2,7 @@ package record
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -47,6 +48,7 @@ type Recording struct {
 	rows   []Row       // by number
 	file   fs.FileInfo // which the offsets are in
 	read   int64       // bytes of it
+	last   []byte      // the line that ends there
 }
 
 // Open reads the recording in a folder.
@@ -79,8 +81,8 @@ func (r *Recording) Refresh() (changed []Row, err error) {
 		return nil, err
 	}
 	defer file.Close()
-	if !os.SameFile(stat, r.file) { // the recorder replaces the file to take a password out of earlier steps
-		r.rows, r.file, r.read = nil, stat, 0
+	if r.isReplaced(file, stat) {
+		r.rows, r.file, r.read, r.last = nil, stat, 0, nil
 	}
 
 	var numbers []int
@@ -97,7 +99,7 @@ func (r *Recording) Refresh() (changed []Row, err error) {
 			return nil, fmt.Errorf("%s is damaged at byte %d: %w", file.Name(), r.read, err)
 		}
 		numbers = append(numbers, r.add(l, int64(len(data))))
-		r.read += int64(len(data))
+		r.read, r.last = r.read+int64(len(data)), data
 	}
 	if !r.info.Live() {
 		numbers = append(numbers, r.settle()...)
@@ -121,6 +123,14 @@ func (r *Recording) openCalls() (*os.File, fs.FileInfo, error) {
 		return nil, nil, errors.Join(err, file.Close())
 	}
 	return file, stat, nil
+}
+
+// isReplaced reports whether the recorder has replaced the file, to take a password out of earlier steps.
+// After two replacements a file may have the first one's inode again, so the last line is compared too.
+func (r *Recording) isReplaced(file *os.File, stat fs.FileInfo) bool {
+	there := make([]byte, len(r.last))
+	n, _ := file.ReadAt(there, r.read-int64(len(there)))
+	return !os.SameFile(stat, r.file) || !bytes.Equal(there[:n], r.last)
 }
 
 func (r *Recording) index(number int) (int, bool) {
@@ -186,7 +196,7 @@ func (r *Recording) Step(number int) (Step, error) {
 		return Step{}, err
 	}
 	defer file.Close()
-	if !os.SameFile(stat, r.file) { // the next Refresh will report the change
+	if r.isReplaced(file, stat) { // the next Refresh will report the change
 		current, err := Open(r.folder)
 		if err != nil {
 			return Step{}, err

@@ -141,3 +141,22 @@ func TestNamesDoNotLeadOutOfTheirFolder(t *testing.T) {
 		}
 	}
 }
+
+func TestReplacedFileIsReadAfreshUnderItsOldInode(t *testing.T) {
+	folder := t.TempDir()
+	write := func(name, content string) {
+		if err := os.WriteFile(filepath.Join(folder, name), []byte(content+"\n"), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	write("recording.json", `{"version":1}`)
+	write("calls.jsonl", `{"kind":"task","step":1,"text":"hunter2"}`)
+	r, err := record.Open(folder)
+	if err != nil {
+		t.Fatal(err)
+	}
+	write("calls.jsonl", `{"kind":"task","step":1,"text":"`+record.Hidden+`"}`)
+	if rows, err := r.Refresh(); err != nil || len(rows) != 1 || rows[0].Summary != record.Hidden {
+		t.Errorf("got %+v, %v", rows, err)
+	}
+}
