@@ -31,7 +31,7 @@ func (s *Session) typeAtDisplay(ctx context.Context, f *Field, in Typing) (strin
 	if err != nil {
 		return "", err
 	}
-	if err := s.sendKeys(ctx, f, line); err != nil {
+	if err := s.SendKeys(ctx, f, line); err != nil {
 		return "", err
 	}
 	now, changed := awaitText(ctx, f.Element, lagOf(f), func(t desk.Text) bool { return t.Content != before.Content })

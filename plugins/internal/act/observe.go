@@ -118,6 +118,14 @@ func (w *watch) awaitAnswer(ctx context.Context) error {
 	})
 }
 
+// lateTools is the pause after which the active window may draw again, as a part of the same reaction.
+func (w *watch) lateTools() time.Duration {
+	if active, ok, _ := w.Windows.Active(); ok && w.treeOf(active) != nil {
+		return w.treeOf(active).Root.Node.Traits.LateTools
+	}
+	return 0
+}
+
 func (w *watch) observe(ctx context.Context) (string, []sdk.Image, error) {
 	if err := w.awaitAnswer(ctx); err != nil {
 		return "", nil, err
@@ -125,7 +133,7 @@ func (w *watch) observe(ctx context.Context) (string, []sdk.Image, error) {
 	if err := w.Windows.Sync(ctx); err != nil {
 		return "", nil, err
 	}
-	pixels, err := w.pixels.Wait(ctx, settle.Options{})
+	pixels, err := w.pixels.Wait(ctx, settle.Options{Quiet: w.lateTools()})
 	if err != nil {
 		return "", nil, err
 	}

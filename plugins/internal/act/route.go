@@ -99,15 +99,15 @@ func (s *Session) send(ctx context.Context, f *Field, text string, way route) (r
 		}
 		return s.send(ctx, f, text, byPaste)
 	case byPaste:
-		return way, s.sendPaste(ctx, f, text)
+		return way, s.PasteInto(ctx, f, text)
 	case byMixture:
 		return way, s.sendMixture(ctx, f, text)
 	}
-	return way, s.sendKeys(ctx, f, text)
+	return way, s.SendKeys(ctx, f, text)
 }
 
-// sendKeys returns once the application has read the keys, if it can tell.
-func (s *Session) sendKeys(ctx context.Context, f *Field, text string) error {
+// SendKeys returns once the application has read the keys, if it can tell.
+func (s *Session) SendKeys(ctx context.Context, f *Field, text string) error {
 	n, err := s.Input.Type(ctx, f.Window, text)
 	if err == nil && f.Window.CanPing {
 		if err = s.Windows.Ping(ctx, f.Window, desk.StallLimit); err == nil {
@@ -138,10 +138,11 @@ func (s *Session) PasteFor(ctx context.Context, e *Element, text string) error {
 	if err != nil {
 		return err
 	}
-	return s.sendPaste(ctx, &Field{Window: w, Element: e}, text)
+	return s.PasteInto(ctx, &Field{Window: w, Element: e}, text)
 }
 
-func (s *Session) sendPaste(ctx context.Context, f *Field, text string) error {
+// PasteInto pastes, and keeps the text on the clipboard until a readable field has changed.
+func (s *Session) PasteInto(ctx context.Context, f *Field, text string) error {
 	request := PasteRequest{Text: text, Window: f.Window, Terminal: f.Element == nil || f.isTerminal() || f.traits().FromPixels}
 	if f.Readable {
 		request.Landed = func(ctx context.Context) {
@@ -171,7 +172,7 @@ func (s *Session) sendMixture(ctx context.Context, f *Field, text string) error 
 		if onLayout {
 			sent, err = s.Input.Type(ctx, f.Window, part)
 		} else if err == nil {
-			err = s.sendPaste(ctx, f, part)
+			err = s.PasteInto(ctx, f, part)
 		}
 		if err != nil {
 			return stoppedAfter(sent+utf8.RuneCountInString(text[:len(text)-len(rest)]), text, err)

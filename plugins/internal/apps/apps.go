@@ -10,7 +10,10 @@ import (
 
 // Drivers lists them, for act.New.
 func Drivers() []act.Driver {
-	return []act.Driver{dateDriver(), textDateDriver(), uploadDriver(), sheetDriver(), dropDownDriver(), sliderDriver(), colorDriver(), gridCellDriver()}
+	return []act.Driver{
+		dateDriver(), textDateDriver(), uploadDriver(), sheetDriver(), documentDriver(), commitDriver(), listButtonDriver(),
+		dropDownDriver(), sliderDriver(), colorDriver(), gridCellDriver(),
+	}
 }
 
 // typeAsValue serves type_text for an element that is set, and not typed into.

@@ -56,15 +56,12 @@ func setCell(ctx context.Context, s *act.Session, cell *act.Element, value strin
 	return enterCell(ctx, s, cell, value, "Return")
 }
 
-// editCell replaces the text of the cell that has the cursor, and leaves its editor open.
-func editCell(ctx context.Context, s *act.Session, cell *act.Element, text string) error {
+// openEmptied empties the cell that has the cursor, and opens its editor.
+func openEmptied(ctx context.Context, s *act.Session, cell *act.Element) error {
 	if err := emptyCell(ctx, s, cell); err != nil {
 		return err
 	}
-	if err := s.PressKeys(ctx, "F2"); err != nil {
-		return err
-	}
-	return s.PasteFor(ctx, cell, text)
+	return s.PressKeys(ctx, "F2")
 }
 
 func emptyCell(ctx context.Context, s *act.Session, cell *act.Element) error {
@@ -89,7 +86,10 @@ func emptyCell(ctx context.Context, s *act.Session, cell *act.Element) error {
 
 // enterCell puts text into the cell that has the cursor, leaves it by key, and returns what it shows.
 func enterCell(ctx context.Context, s *act.Session, cell *act.Element, text, key string) (shown string, err error) {
-	if err := editCell(ctx, s, cell, text); err != nil {
+	if err := openEmptied(ctx, s, cell); err != nil {
+		return "", err
+	}
+	if err := s.PasteFor(ctx, cell, text); err != nil {
 		return "", err
 	}
 	if err := s.PressKeys(ctx, "shift+Left "+key); err != nil {

@@ -24,7 +24,7 @@ func (t *tally) add(cell *act.Element, text, shown string) {
 	if t.entered++; t.entered == 1 {
 		t.first = cell.Name
 	}
-	if t.last = cell.Name; shown != text && len(t.converted) < maxConverted {
+	if t.last = cell.Name; shown != text {
 		t.converted = append(t.converted, fmt.Sprintf(" %s shows %s.", cell.Name, ui.Excerpt(shown, 0)))
 	}
 }
@@ -37,7 +37,11 @@ func (t *tally) String() string {
 	if t.entered > 1 {
 		cells = fmt.Sprintf("%d cells, from %s to %s", t.entered, t.first, t.last)
 	}
-	return fmt.Sprintf("Entered %s; verified by reading back.%s ", cells, strings.Join(t.converted, ""))
+	converted := strings.Join(t.converted[:min(len(t.converted), maxConverted)], "")
+	if len(t.converted) > maxConverted {
+		converted += fmt.Sprintf(" In all, %d cells show something other than what was typed.", len(t.converted))
+	}
+	return fmt.Sprintf("Entered %s; verified by reading back.%s ", cells, converted)
 }
 
 // fillCells types into a spreadsheet: a tab leads to the next cell, and a line break to the next row.
@@ -65,6 +69,13 @@ func fillCells(ctx context.Context, s *act.Session, f *act.Field, in act.Typing)
 // enterCells returns a sentence on the text after the last key, whose cell stays open for more.
 func enterCells(ctx context.Context, s *act.Session, f *act.Field, text string, t *tally) (last string, err error) {
 	cell := f.Element
+	if isCell(cell) && cell.Node.States.Has(desk.Selected) && !strings.ContainsAny(text, "\t\n") {
+		// The selection stays, for alt+Enter to fill. Delete would empty all of it.
+		if err := s.PressKeys(ctx, "F2 ctrl+a"); err != nil {
+			return "", err
+		}
+		return pasteInEditor(ctx, s, cell, text)
+	}
 	if isCell(cell) {
 		if err := s.Focus(ctx, cell); err != nil {
 			return "", err
@@ -104,7 +115,15 @@ func enterCells(ctx context.Context, s *act.Session, f *act.Field, text string, 
 }
 
 func openCell(ctx context.Context, s *act.Session, cell *act.Element, text string) (string, error) {
-	if err := editCell(ctx, s, cell, text); err != nil {
+	if err := openEmptied(ctx, s, cell); err != nil {
+		return "", err
+	}
+	return pasteInEditor(ctx, s, cell, text)
+}
+
+// pasteInEditor leaves the cell's editor open, and reads the text back from there.
+func pasteInEditor(ctx context.Context, s *act.Session, cell *act.Element, text string) (string, error) {
+	if err := s.PasteFor(ctx, cell, text); err != nil {
 		return "", err
 	}
 	var editor *act.Element

@@ -50,6 +50,9 @@ type Node struct {
 	// Span is the part of its object's text that a run of text is, if it is no object itself. It too is the backend's.
 	Span [2]int `json:"-"`
 
+	// Listed means that its parent lists it, and not only that a ref or a neighbour leads to it.
+	Listed bool `json:"-"`
+
 	Popup     bool `json:",omitempty"` // in an open menu or drop-down list
 	Offscreen bool `json:",omitempty"` // scrolled out of view
 	Hidden    bool `json:",omitempty"` // not shown, and read only because a ref leads to it
@@ -63,6 +66,7 @@ type Node struct {
 type Grid struct {
 	Rows, Columns int
 	Searched      int    `json:",omitempty"` // rows that were searched for ReadOptions.Search
+	Untold        bool   `json:",omitempty"` // a sheet tells no cell's text, as while a formula is being edited
 	InView        string `json:",omitempty"` // a sheet's cells in view, such as "A1:M30"
 }
 
@@ -200,6 +204,14 @@ func (n *Node) IsSheet() bool { return n.Is(RoleTable) && n.Parent.Is(RoleDocume
 
 // IsSheetCell reports whether n is a cell of a spreadsheet.
 func (n *Node) IsSheetCell() bool { return n.Place != nil && n.Parent.IsSheet() }
+
+// IsShape reports whether n is a slide's shape, whose paragraphs make one text.
+func (n *Node) IsShape() bool { return n.Is(RoleText) && n.Closest(RoleDocumentPresentation) != nil }
+
+// IsListButton reports whether n is a drop-down that is no more than a button while it is closed.
+func (n *Node) IsListButton() bool {
+	return n.Traits.ListButtons && n.Is(RoleComboBox) && len(n.Children) == 0 && n.Choice == ""
+}
 
 // Address names a sheet's cell, such as B7 for column 1 and row 6.
 func Address(place image.Point) string {

@@ -38,6 +38,8 @@ type Traits struct {
 	LineEntry, BlockEntry TextEntry     // for fields of one line, and of several
 	Lag                   time.Duration // how far the tree's text may trail the screen's; 0 for the usual
 	LooseText             bool          // spaces, line breaks and the caret are not told exactly
+	LateTools             time.Duration // how long tool bars, side panels and the status bar trail the document
+	CommitsByKey          bool          // a spin button, or a field in a tool bar, only shows its text until a key commits it
 	SplitsParagraphs      bool          // each paragraph or cell is a field of its own
 	ShowsPasswordLength   bool          // always: elsewhere an empty password field may just be hiding it
 	ReadOnlyDropsKeys     bool          // no read-only field is a display that keys change, as a calculator's is
@@ -56,6 +58,7 @@ type Traits struct {
 	TogglesAreButtons bool // a toggle button has the role of a plain one
 	InlineMenus       bool // menus and lists of options are drawn in the window, and may fill slowly
 	SubmenusInPlace   bool // an item of an open menu need not count as being in a popup
+	ListButtons       bool // a closed drop-down tells neither its options nor its choice: see Node.IsListButton
 	LazyLists         bool // an open list has only the rows in view
 	Choosing          Choosing
 }

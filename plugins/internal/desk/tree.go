@@ -100,13 +100,14 @@ type GapReason string
 
 // The reasons.
 const (
-	ScrolledAway GapReason = "scrolled away" // ReadOptions.Offscreen reads them
-	UnreadRows   GapReason = "unread rows"   // of a Grid, which is read in part
-	Covered      GapReason = "covered"       // OCR cannot see under other windows, or beyond the screen
-	TooLarge     GapReason = "too large"     // the window has more nodes than one read takes
-	Scrollback   GapReason = "scrollback"    // a terminal tells only its screen
-	OnlyInView   GapReason = "only in view"  // the application tells only the part of the node that is in or near view
-	StillLoading GapReason = "still loading" // a page, or its tree, is not there yet
+	ScrolledAway  GapReason = "scrolled away"   // ReadOptions.Offscreen reads them
+	UnreadRows    GapReason = "unread rows"     // of a Grid, which is read in part
+	Covered       GapReason = "covered"         // OCR cannot see under other windows, or beyond the screen
+	TooLarge      GapReason = "too large"       // the window has more nodes than one read takes
+	Scrollback    GapReason = "scrollback"      // a terminal tells only its screen
+	OnlyInView    GapReason = "only in view"    // the application tells only the part of the node that is in or near view
+	BesideTheBody GapReason = "beside the body" // a text tells its headers, notes and frames only while they are in view
+	StillLoading  GapReason = "still loading"   // a page, or its tree, is not there yet
 )
 
 // Lacks reports whether something was left out for a reason.

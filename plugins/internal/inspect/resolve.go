@@ -177,7 +177,7 @@ func (r *Reader) Focused(ctx context.Context) (*Element, error) {
 	opts := desk.ReadOptions{NoCells: true, NoWait: true}
 	t, err := r.Read(ctx, scene, w, opts)
 	if err == nil && t.Focus() == nil && t.Lacks(desk.ScrolledAway) {
-		opts.Offscreen = true
+		opts.Offscreen, opts.WholeText = true, true
 		t, err = r.Read(ctx, scene, w, opts)
 	}
 	if err != nil {

@@ -51,6 +51,8 @@ func mayHide(g desk.Gap, q Query) bool {
 	switch grid := g.Node.Grid; {
 	case g.Reason == desk.Scrollback:
 		return q.Name == "" && RoleMatches(q.Role, "log")
+	case g.Reason == desk.BesideTheBody, g.Node.Is(desk.RoleDocumentPresentation):
+		return q.Name == "" && RoleMatches(q.Role, "textbox")
 	case g.Node.IsSheet(): // whose cells are named by address, and one that is named is read
 		return q.Name == "" && RoleMatches(q.Role, "cell")
 	case g.Reason == desk.UnreadRows:
@@ -82,6 +84,10 @@ func describeGap(t *Tree, g desk.Gap) string {
 		return fmt.Sprintf("the page in %s, which is still loading", what)
 	case g.Reason == desk.TooLarge:
 		return fmt.Sprintf("the rest of %s, which has more than one read takes", what)
+	case g.Reason == desk.BesideTheBody:
+		return fmt.Sprintf("any headers, footnotes and frames of %s that are out of view", what)
+	case g.Node.IsSheet() && grid.Untold:
+		return fmt.Sprintf("the cells of %s, which tell no text while a formula is being edited", what)
 	case g.Node.IsSheet():
 		return fmt.Sprintf("the cells of %s that are out of view (scroll, or name a cell)", what)
 	case g.Reason == desk.UnreadRows && grid.Searched > 0:

@@ -13,14 +13,30 @@ import (
 // elements, the focus, what went, and other new elements with what is in them.
 func treeChanges(before, after *Tree) (lines []string) {
 	followSlots(before, after)
+	all := changesAmong(before, after, func(*Item) bool { return true })
+	if after.Root.Node.Traits.LateTools == 0 || len(after.Popups) > 0 {
+		return all
+	}
+	// Around an office document, dozens of tools follow each move of the cursor.
+	if lines = changesAmong(before, after, isInDocument); len(lines) == 0 {
+		return all
+	}
+	return append(lines, within(changesAmong(before, after, func(it *Item) bool { return !isInDocument(it) }), maxToolBytes)...)
+}
+
+func isInDocument(it *Item) bool {
+	return it.Name == desk.NameBox || it.Node.Closest(desk.RoleDocumentText, desk.RoleDocumentSpreadsheet, desk.RoleDocumentPresentation) != nil
+}
+
+func changesAmong(before, after *Tree, among func(*Item) bool) (lines []string) {
 	old, now := byRef(before), byRef(after)
 	var urgent, added []string
 	focus := after.Focus()
-	focusShown := !focusMoved(before, after)
+	focusShown := !focusMoved(before, after) || !among(focus)
 	for it := range after.Root.All() {
 		was := old[it.Ref]
 		switch {
-		case it == after.Root:
+		case it == after.Root, !among(it), isUntoldCell(it, before):
 		case was != nil:
 			if change := itemChange(was, it); change != "" {
 				lines = append(lines, change)
@@ -40,7 +56,7 @@ func treeChanges(before, after *Tree) (lines []string) {
 		}
 	}
 	gone := Filter(Items(before), func(it *Item) bool {
-		if it == before.Root || now[it.Ref] != nil {
+		if it == before.Root || now[it.Ref] != nil || !among(it) || isUntoldCell(it, after) {
 			return false
 		}
 		wentWithParent := now[it.Parent.Ref] == nil
@@ -96,6 +112,18 @@ func focusMoved(before, after *Tree) bool {
 
 // isEmptyCell reports whether an item is listed only for having a sheet's cursor.
 func isEmptyCell(it *Item) bool { return it.Node.IsSheetCell() && it.Value == "" }
+
+// isUntoldCell reports whether an item is a cell, and the other tree does not tell what that holds.
+// The cell that was being edited there is news all the same.
+func isUntoldCell(it *Item, other *Tree) bool {
+	if !it.Node.IsSheetCell() || other.Find(isUntoldSheet) == nil {
+		return false
+	}
+	editor := other.Focus()
+	return editor == nil || editor.Name != "Cell "+it.Name
+}
+
+func isUntoldSheet(n *desk.Node) bool { return n.Grid != nil && n.Grid.Untold }
 
 // wasEmptyCell reports whether a new item is a cell that was in view before, and so must have been empty.
 func wasEmptyCell(it *Item, old map[string]*Item) bool {
@@ -169,7 +197,7 @@ func itemChange(was, it *Item) string {
 			notes = append(notes, "no longer "+state)
 		}
 	}
-	if was.Note != it.Note && it.Note != "" && was.Note != "" {
+	if was.Note != it.Note && it.Note != "" && was.Note != "" && !isUntoldSheet(was.Node) {
 		notes = append(notes, it.Note)
 	}
 	if len(notes) == 0 && slices.Equal(oldStates, newStates) && !wasEdited(was, it) {

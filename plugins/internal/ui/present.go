@@ -174,6 +174,8 @@ func itemOf(n *desk.Node) *Item {
 	switch {
 	case n.Is(desk.RoleTerminal):
 		it.Entry, it.Value = n, strings.TrimRight(n.Text, " \n")
+	case n.HoldsText && n.Is(desk.RoleHeading):
+		it.Entry, it.Name = n, strings.TrimSpace(n.Text)
 	case n.HoldsText:
 		it.Entry, it.Value = n, n.Text
 	case n.IsSheetCell(), n.Is(desk.RolePage):
@@ -220,6 +222,8 @@ func rowsOf(table *desk.Node) (items []*Item) {
 // noteOn says what a table or list has beyond what was read.
 func noteOn(n *desk.Node) string {
 	switch {
+	case n.Grid != nil && n.Grid.Untold:
+		return "cut: cells tell no text while a formula is being edited"
 	case n.Grid != nil && n.Grid.InView != "":
 		return "cut: " + n.Grid.InView + " is in view, and empty cells are left out; target any cell by its name, such as B7, or scroll"
 	case n.IsSheet():

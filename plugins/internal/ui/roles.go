@@ -9,7 +9,7 @@ import (
 
 // ariaRole is the role that n is shown with; empty for a mere wrapper.
 func ariaRole(n *desk.Node) string {
-	if n.HoldsText && !n.Is(desk.RoleSpinButton, desk.RoleComboBox, desk.RoleTerminal) {
+	if n.HoldsText && !n.Is(desk.RoleSpinButton, desk.RoleComboBox, desk.RoleTerminal, desk.RoleHeading) {
 		return "textbox"
 	}
 	if n.IsControl() {

@@ -13,6 +13,7 @@ import (
 const (
 	maxDiffBytes    = 4000
 	maxChangedBytes = 800 // elements that were there before
+	maxToolBytes    = 300 // the tools around a document that has changed
 	maxAsideBytes   = 300 // what happened behind a new dialog
 )
 

@@ -177,6 +177,12 @@ func DocumentAttributes() Question[map[string]string] {
 // Labels lists the objects that label this one.
 func Labels() Question[[]Object] { return related(2) }
 
+// FlowsTo gives the paragraph that follows this one.
+func FlowsTo() Question[[]Object] { return related(10) }
+
+// FlowsFrom gives the paragraph before this one.
+func FlowsFrom() Question[[]Object] { return related(11) }
+
 // Embedded lists the documents that a browser's window shows.
 func Embedded() Question[[]Object] { return related(13) }
 

@@ -2,7 +2,9 @@ package toolkit
 
 import (
 	"image"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/deskhost/deskhost/plugins/internal/desk"
 )
@@ -17,21 +19,58 @@ func libreOffice() *Profile {
 	p.UTF16Offsets, p.SplitsParagraphs, p.TypingReplaces = true, true, true
 	p.LineEntry, p.Choosing = desk.EnterByKeys, desk.ChooseDirectly
 
-	p.Adjust = officeAdjust
-	p.Finish = func(n *desk.Node) {
-		finish(n)
-		if n.Description == "" && IsNameBox(n) {
-			n.Description = desk.NameBox
-		}
-	}
+	p.CommitsByKey, p.ListButtons = true, true
+	p.LateTools = 350 * time.Millisecond // they are brought up to date by a timer of 300 ms
+
+	p.HoldsText, p.Adjust, p.FixStates, p.Finish = officeHoldsText, officeAdjust, officeFixStates, officeFinish
+	p.Visibility = officeVisibility
 	p.Untold = func(n *desk.Node) desk.GapReason {
-		if n.Is(desk.RoleDocumentText, desk.RoleDocumentPresentation) {
+		if n.Is(desk.RoleDocumentPresentation) {
 			return desk.OnlyInView
 		}
 		return untold(n)
 	}
 	p.Page = page(p)
 	return p
+}
+
+func officeFixStates(n *desk.Node) {
+	fixStates(n)
+	if n.Is(desk.RoleToggleButton) && isDropDown(n.Parent) {
+		n.Role = desk.RoleComboBox
+	}
+	switch {
+	case n.Is(desk.RoleDocumentText):
+		n.States &^= desk.ManagesDescendants // it lists only what is in view
+	case n.IsShape():
+		fixShape(n)
+	case n.IsListButton() && n.States.Has(desk.Checked):
+		n.States = n.States&^desk.Checked | desk.Expanded
+	}
+}
+
+// isDropDown reports whether n holds a hidden entry, a hidden combo box that is empty, and the button
+// that stands for both. Those that are hidden are known only while the tree is being read.
+func isDropDown(n *desk.Node) bool {
+	hasHidden := func(role desk.Role) bool {
+		return slices.ContainsFunc(n.Children, func(child *desk.Node) bool { return child.Is(role) && !child.States.Has(desk.Visible) })
+	}
+	return hasHidden(desk.RoleComboBox) && hasHidden(desk.RoleText)
+}
+
+func officeFinish(n *desk.Node) {
+	finish(n)
+	joinParagraphs(n)
+	switch {
+	case n.Description == "" && IsNameBox(n):
+		n.Description = desk.NameBox
+	case n.Description == "" && n.IsListButton(): // without a label, it goes by the frame that it is in
+		for _, above := range n.Lineage() {
+			if above.Is(desk.RolePanel) && above.Name != "" {
+				n.Description = above.Name
+			}
+		}
+	}
 }
 
 func officeAdjust(l Layout, n *desk.Node) {

@@ -65,8 +65,28 @@ func (w *walker) readCursorCell(frame *desk.Node) {
 	if w.q.Wait() != nil {
 		return
 	}
-	if cell := sheet.Find(func(n *desk.Node) bool { return n.States.Has(desk.Focused) }); cell != nil && cell.Text != "" {
+	if isEditingFormula(sheet) {
+		w.markUntold(sheet)
+	} else if cell := sheet.Find(func(n *desk.Node) bool { return n.States.Has(desk.Focused) }); cell != nil && cell.Text != "" {
 		w.ifEmptied(w.q, cell, func() { cell.Text = "" })
+	}
+}
+
+// isEditingFormula reports whether a sheet is in the mode in which a click on a cell adds to a formula.
+// It then says that it is not editable, and all its cells seem to be empty.
+func isEditingFormula(sheet *desk.Node) bool {
+	hasEditor := sheet.Parent.Find(func(n *desk.Node) bool { return n.Is(desk.RoleParagraph) }) != nil
+	hasText := sheet.Find(func(n *desk.Node) bool { return n.Text != "" && n.Text != noResult }) != nil
+	return hasEditor && !hasText && !sheet.States.Has(desk.Editable)
+}
+
+// markUntold keeps only the cells that were asked for, so that they can be clicked.
+func (w *walker) markUntold(sheet *desk.Node) {
+	sheet.Grid.Untold = true
+	for _, cell := range sheet.Children {
+		isNamed := w.walkOptions.Cell != nil && *w.walkOptions.Cell == *cell.Place
+		w.admitted[cell] = isNamed || w.Pointed != nil && w.Pointed.In(cell.Box)
+		cell.Text = "[not told while a formula is being edited]"
 	}
 }
 

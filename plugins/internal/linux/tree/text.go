@@ -15,6 +15,9 @@ import (
 )
 
 func (c *controls) Text(ctx context.Context, n *desk.Node, masked bool) (desk.Text, error) {
+	if n.IsShape() {
+		return c.shapeText(ctx, n)
+	}
 	t, err := c.rawText(ctx, n, masked)
 	if err == nil && c.profile.UTF16Offsets && !masked {
 		units := utf16.Encode([]rune(t.Content))
@@ -189,6 +192,9 @@ func (c *controls) SelectAll(ctx context.Context, n *desk.Node) error {
 }
 
 func (c *controls) Select(ctx context.Context, n *desk.Node, start, end int) error {
+	if n.IsShape() {
+		return c.selectInShape(ctx, n, start, end)
+	}
 	t, err := c.rawText(ctx, n, false)
 	if err != nil {
 		return err

@@ -63,6 +63,7 @@ func (w *walker) walk(root *desk.Node) {
 	if w.q.Wait() == nil { // an error stays, and the caller reads it
 		w.readPageBehindBar(root)
 		w.readCursorCell(root)
+		w.readFlow(root)
 	}
 }
 
@@ -222,6 +223,9 @@ func (w *walker) readChildren(n *desk.Node, s *step) {
 				w.readShowing(n, s)
 			} else {
 				w.visitChildren(n, children, false)
+			}
+			for _, child := range n.Children {
+				child.Listed = true
 			}
 		})
 	}
