@@ -68,8 +68,8 @@ func (o office) briefly(t *testing.T, tool string, a args, want ...string) {
 	}
 }
 
-// paragraph is the ref of the one that begins with text.
-func (o office) paragraph(t *testing.T, text string) string {
+// valueAt is the ref of the first element with a value that a query finds.
+func (o office) valueAt(t *testing.T, text string) string {
 	t.Helper()
 	tree := o.reader.do(t, "ui_detection", args{"query": text}, `value="`)
 	return regexp.MustCompile(`\[ref=(\w+)\] value=`).FindStringSubmatch(tree)[1]
@@ -120,20 +120,20 @@ func (o office) writer(t *testing.T) {
 	// The third page is not in view.
 	o.reader.do(t, "read_text", args{"role": "document"}, "Old heading\none\n", strings.Join(lines, "\n"))
 	o.reader.refuse(t, "wait_for", args{"text": "Line 129.", "gone": true, "timeout_ms": 1})
-	o.quietly(t, "set_value", args{"ref": o.paragraph(t, "Line 129."), "value": "The end"}, verified)
+	o.quietly(t, "set_value", args{"ref": o.valueAt(t, "Line 129."), "value": "The end"}, verified)
 	lines[129] = "The end"
 
 	o.quietly(t, "type_text", args{"name": "Old heading", "text": "New heading", "replace": true}, verified)
-	o.quietly(t, "type_text", args{"ref": o.paragraph(t, "a bullet"), "text": "first\nsecond", "replace": true}, verified)
-	o.quietly(t, "type_text", args{"ref": o.paragraph(t, "a cell"), "text": " teh\tnext"}, verified)
-	o.quietly(t, "set_value", args{"ref": o.paragraph(t, "to be emptied"), "value": ""}, verified)
-	o.quietly(t, "type_text", args{"ref": o.paragraph(t, "two"), "text": " teh \"x\" -- 1/2\n1. teh\t👩‍💻 teh", "submit": true}, verified)
+	o.quietly(t, "type_text", args{"ref": o.valueAt(t, "a bullet"), "text": "first\nsecond", "replace": true}, verified)
+	o.quietly(t, "type_text", args{"ref": o.valueAt(t, "a cell"), "text": " teh\tnext"}, verified)
+	o.quietly(t, "set_value", args{"ref": o.valueAt(t, "to be emptied"), "value": ""}, verified)
+	o.quietly(t, "type_text", args{"ref": o.valueAt(t, "two"), "text": " teh \"x\" -- 1/2\n1. teh\t👩‍💻 teh", "submit": true}, verified)
 	o.refuse(t, "type_text", args{"text": "teh end", "method": "keys"}, "does not hold what was typed")
 	o.quietly(t, "type_text", args{"text": "styled", "replace": true}, verified)
 
 	o.quietly(t, "set_value", args{"name": "Paragraph Style", "value": "Title"}, verified)
 	o.quietly(t, "select_text", args{"text": "styled"})
-	o.quietly(t, "set_value", args{"name": "Font Size", "value": "31"}, verified, "31 pt")
+	o.quietly(t, "set_value", args{"ref": o.valueAt(t, "Font Size"), "value": "31"}, verified, "31 pt")
 	o.quietly(t, "select_menu", args{"path": []string{"Format", "Paragraph"}})
 	o.reader.do(t, "wait_for", args{"name": "First line:", "timeout_ms": desktest.Patience.Milliseconds()})
 	o.quietly(t, "set_value", args{"name": "First line:", "value": `0.3"`}, verified)

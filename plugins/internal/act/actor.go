@@ -42,8 +42,9 @@ func New(b *desk.Backend, drivers ...Driver) *Actor {
 // A Session is one action, while it holds the input lock.
 type Session struct {
 	*Actor
-	watch  *watch
-	target Resolved
+	warning string // follows the sentence on what was done
+	watch   *watch
+	target  Resolved
 
 	previous *Element // that the action before this one was on
 }
@@ -67,7 +68,7 @@ func (a *Actor) Do(ctx context.Context, observe Observe, action func(*Session) (
 	if err != nil {
 		return sdk.Result{}, w.explain(err)
 	}
-	return w.report(ctx, done), nil
+	return w.report(ctx, done+session.warning), nil
 }
 
 // keepRef lets an element's ref outlast a name that an action on it has changed. At worst the ref goes stale.

@@ -139,6 +139,9 @@ func (s *Session) raise(ctx context.Context, e *Element) error {
 	if dialogs := scene.ModalsOf(w); len(dialogs) > 0 {
 		return blockedBy(dialogs[0])
 	}
+	if e.Traits().FromPixels {
+		s.warnOfDialog(scene, w)
+	}
 	if inFront := w.Active && scene.IsOnTop(w); inFront || e.Node.Popup {
 		return nil
 	}
@@ -147,6 +150,15 @@ func (s *Session) raise(ctx context.Context, e *Element) error {
 		return blockedBy(active)
 	}
 	return err
+}
+
+// warnOfDialog serves a window without a tree. Its dialog may take all input without saying so, as Tk's do.
+func (s *Session) warnOfDialog(scene *desk.Scene, w desk.Window) {
+	for _, other := range scene.Windows {
+		if other.Visible && other.TransientFor == w.ID && other.Type != "utility" {
+			s.warning = fmt.Sprintf(" Its dialog %s is open, and may have kept this from having any effect.", other)
+		}
+	}
 }
 
 // openMenuElsewhere is an item of an open menu that the element has no part in. A click on the
