@@ -44,6 +44,10 @@ tasks:
     desc: Measure the host beside its peers
     cmd: scripts/bench {{.CLI_ARGS}}
 
+  campaign:
+    desc: Hold seeded actions in all toolkits against the truth
+    cmd: scripts/campaign {{.CLI_ARGS}}
+
   soak:
     desc: Run the host under random faults for 10 minutes
     cmd: scripts/soak {{.CLI_ARGS}}
