@@ -65,4 +65,18 @@ func TestImpress(t *testing.T) {
 		d.edit(t, args{"op": "replace", "find": "Steps", "text": "Stage "})
 		hosttest.Contains(t, d.listing(t), "[title] Stage 9\n")
 	})
+
+	t.Run("a slide is moved after one was deleted", func(t *testing.T) {
+		titles := func() []string { return all(`\[title\] ([^\n]*)`, d.listing(t)) }
+		want := titles()
+		want[0] = "New"
+		d.edit(t, args{"op": "delete", "slide": 1}, args{"op": "add_slide", "title": "New", "after": 0})
+		equal(t, "the titles", titles(), want)
+	})
+
+	t.Run("no field is passed over", func(t *testing.T) {
+		d.refuse(t, args{"op": "delete", "slide": 1, "to": 2, "shape": 1}, "only one of to and shape")
+		d.refuse(t, args{"op": "format", "slide": 1, "to": 2, "shape": 1, "bold": true}, "only one of to and shape")
+		d.refuse(t, args{"op": "set_slide", "slide": 1, "shape": 2, "title": "x"}, "shape goes with text")
+	})
 }

@@ -47,6 +47,12 @@ def _go_to(document: Document, slide: int | None) -> Uno:
     return document.controller.CurrentPage
 
 
+def _shape(document: Document, slide: int | None, to: int | None, shape: int) -> Uno:
+    if to is not None:
+        raise OfficeError("give only one of to and shape: a shape is on one slide")
+    return numbered(impress.shapes(_go_to(document, slide)), shape, "shape")
+
+
 def _texts(slide: Uno) -> Iterator[Uno]:
     """Yields all that holds text on a slide and in its notes."""
     for shape in [*impress.shapes(slide), impress.notes_of(slide)]:
@@ -134,6 +140,8 @@ def set_slide(
 ) -> str:
     if (title, text, notes, layout, background, after) == (None,) * 6:
         raise OfficeError("give what to set: title, text, notes, layout, background, or after to move it")
+    if shape is not None and text is None:
+        raise OfficeError("shape goes with text")
     page = _go_to(document, slide)
     if layout is not None and page.Layout != _LAYOUTS[layout]:
         document.command("AssignLayout", WhatLayout=_LAYOUTS[layout])
@@ -161,11 +169,16 @@ def _move(document: Document, page: Uno, after: int) -> None:
     if after != 0:
         after = numbered(_slides(document), after, "slide").Number
     place = after if after >= page.Number else after + 1
+    wanted = [each for each in _slides(document) if each != page]
+    wanted.insert(place - 1, page)
+    # The commands move what the slide pane has selected, which only a change of slide narrows to one.
+    document.controller.CurrentPage = wanted[-1 if place == 1 else 0]
     for _ in range(abs(place - page.Number)):
         document.call.check()
         document.controller.CurrentPage = page
         document.command("MovePageDown" if place > page.Number else "MovePageUp")
-    if page.Number != place:
+    document.controller.CurrentPage = page
+    if _slides(document) != wanted:
         raise OfficeError("Impress did not move the slide; it needs its slide pane for that (View > Slide Pane)")
 
 
@@ -219,8 +232,7 @@ def background(document: Document, *, color: str, slide: int | None = None, to: 
 
 def delete(document: Document, *, slide: int, to: int | None = None, shape: int | None = None) -> str:
     if shape is not None:
-        page = _go_to(document, slide)
-        doomed = numbered(impress.shapes(page), shape, "shape")
+        doomed, page = _shape(document, slide, to, shape), document.controller.CurrentPage
         document.controller.select(doomed)
         document.command("Delete")
         confirm("whether the shape is there", doomed in impress.shapes(page), False)
@@ -250,8 +262,8 @@ def format(
     if find is not None:
         holders = _holders(document, find, slide, to)
     elif shape is not None:
-        holders = [numbered(impress.shapes(_go_to(document, slide)), shape, "shape")]
-    elif slide is not None:
+        holders = [_shape(document, slide, to, shape)]
+    elif (slide, to) != (None, None):
         holders = [text for page in _chosen(document, slide, to) for text in _texts(page) if text != impress.notes_of(page)]
     else:
         holders = list(document.controller.Selection or ())
