@@ -103,6 +103,18 @@ func TestCalc(t *testing.T) {
 		poll.Until(t, "the cell can be written", func() bool { return !d.Try(t, "write_range", write).IsError })
 	})
 
+	t.Run("a CSV file keeps its text and its separator", func(t *testing.T) {
+		d.write(t, "codes.csv", []byte("007,1/2,+1,=1+1,12345678901234567890\n"))
+		d.do(t, "read_document", args{"path": inside + "codes.csv"}, "007\t1/2\t+1\t=1+1\t12345678901234567890")
+
+		d.write(t, "prices.csv", []byte("Tea;3\n"))
+		d.open(t, "--infilter=CSV:59,34,76", inside+"prices.csv")
+		d.do(t, "wait_for", args{"window": "prices", "timeout_ms": hosttest.Patience.Milliseconds()})
+		d.do(t, "write_range", args{"window": "prices", "range": "B1", "values": rows{{4}}})
+		d.do(t, "save_document", args{"window": "prices"})
+		equal(t, "the file", strings.ReplaceAll(d.read(t, "prices.csv"), `"`, ""), "Tea;4\n")
+	})
+
 	t.Run("merged, hidden and protected cells, in a LibreOffice with its own profile", func(t *testing.T) {
 		// The desktop's settings come along, since a new profile greets its user with a modal dialog.
 		// They list the first one's open document, which the second must not offer to recover.

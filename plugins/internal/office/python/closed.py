@@ -19,6 +19,7 @@ from call import Call
 from document import Document, kind_of
 from paging import page
 
+_MAX_COLUMNS = 16_384
 _RESTART = 81  # the status with which LibreOffice asks to be started again, once it has made a profile
 
 
@@ -67,7 +68,9 @@ def read(call: Call, file: Path, reader: Callable[[Document], str]) -> str:
 def _load(office: connect.Office, file: Path, extension: str) -> Uno:
     options = properties(Hidden=True, ReadOnly=True, AsTemplate=False, MacroExecutionMode=0, UpdateDocMode=0, PickListEntry=False)
     if extension in ("csv", "tsv"):
-        options += properties(FilterName=saving.CSV, FilterOptions=saving.csv_options(extension))
+        # From line 1, with every column as text. Calc would make 7 of 007 and a date of 1/2, and work out formulas.
+        as_text = "/".join(f"{column}/2" for column in range(1, _MAX_COLUMNS + 1))
+        options += properties(FilterName=saving.CSV, FilterOptions=f"{saving.csv_options(extension)},1,{as_text}")
     model = None
     with contextlib.suppress(IllegalArgumentException, IOException):
         model = office.desktop.loadComponentFromURL(file.as_uri(), "_blank", 0, options)

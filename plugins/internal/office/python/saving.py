@@ -55,9 +55,17 @@ _PICTURES = {
 READABLE = {extension for formats in _SAVES.values() for extension in formats} | {"csv", "tsv", "pptm", "pps", "xlsb"}
 
 
-def csv_options(extension: str) -> str:
+def csv_options(extension: str, separator: str = "") -> str:
     """Returns the separator, the quote, and 76 for UTF-8."""
-    return f"{ord(',') if extension == 'csv' else 9},34,76"
+    return f"{separator or (ord(',') if extension == 'csv' else 9)},34,76"
+
+
+def _own_separator(document: Document, file: Path) -> str:
+    """Returns the separator with which the document was read from the file, if it was."""
+    opened = {p.Name: p.Value for p in document.model.Args}
+    if str(file) != document.path or opened.get("FilterName") != CSV:
+        return ""
+    return str(opened.get("FilterOptions", "")).partition(",")[0]
 
 
 def save(document: Document, path: str | None, slide: int | None) -> str:
@@ -118,7 +126,7 @@ def _no_sheet_warning(document: Document) -> Iterator[None]:
 
 
 def _export(document: Document, file: Path, extension: str, filter_name: str) -> str:
-    options = {CSV: csv_options(extension), "Text (encoded)": "UTF8,LF"}.get(filter_name, "")
+    options = {CSV: csv_options(extension, _own_separator(document, file)), "Text (encoded)": "UTF8,LF"}.get(filter_name, "")
     with _no_sheet_warning(document) if filter_name == CSV else contextlib.nullcontext():
         document.model.storeToURL(file.as_uri(), properties(FilterName=filter_name, FilterOptions=options, Overwrite=True))
     if str(file) == document.path and (document.kind != CALC or document.model.Sheets.Count == 1):
