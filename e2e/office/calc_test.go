@@ -95,6 +95,34 @@ func TestCalc(t *testing.T) {
 		equal(t, "the pages", pages, 3)
 	})
 
+	t.Run("a table below empty rows, with years for headings", func(t *testing.T) {
+		d.edit(t,
+			args{"op": "add_sheet", "title": "Years"},
+			args{"op": "write", "range": "Years.B3", "values": rows{{"Name", 2023, 2024}, {"z", 1, 2}, {"a", 3, 4}}},
+			args{"op": "sort", "sheet": "Years", "columns": []string{"B"}},
+		)
+		equal(t, "the rows", d.do(t, "read_range", args{"range": "Years.B3:B5"}), "Name\na\nz")
+		hosttest.Contains(t, d.edit(t, args{"op": "chart", "range": "Years.B3:C5"}), "charted as data")
+		d.edit(t, args{"op": "chart", "range": "Years.B3:D5", "header": true})
+		d.save(t, "sales.fods")
+		hosttest.Contains(t, d.read(t, "sales.fods"), `values-cell-range-address="Years.D4:Years.D5"`)
+		d.save(t, "sales.xlsx") // the name by which later steps know it
+	})
+
+	t.Run("fill leaves no hidden cell out", func(t *testing.T) {
+		d.edit(t,
+			args{"op": "fill", "range": "Years.F7:H9", "text": "=1"},
+			args{"op": "format", "range": "Years.8:8", "hidden": true},
+			args{"op": "format", "range": "Years.G:G", "hidden": true},
+		)
+		d.refuse(t, args{"op": "fill", "range": "Years.F7:F9", "text": "=2"}, "hidden")
+		d.refuse(t, args{"op": "fill", "range": "Years.F7:H7", "text": "=2"}, "hidden")
+	})
+
+	t.Run("an array of strings in Excel's notation keeps its rows", func(t *testing.T) {
+		d.do(t, "write_range", args{"range": "Years.A1", "values": rows{{`=INDEX({"a","b";"c,""};","d"},2,1)`}}}, `gives "c,\"};"`)
+	})
+
 	t.Run("a cell in edit is an error", func(t *testing.T) {
 		d.do(t, "press_keys", args{"keys": "F2"})
 		write := args{"range": "A9", "values": rows{{1}}}

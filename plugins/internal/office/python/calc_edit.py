@@ -72,6 +72,9 @@ def fill(document: Document, *, range: str, text: str | None = None, sheet: str 
     cells.require_unprotected(area.sheet, area)
     if merge := next(cells.merges(area), None):
         raise OfficeError(f"{merge.name} is merged; unmerge it, or fill around it")
+    shown = (Area.at(area.sheet, address) for address in area.cells.queryVisibleCells().RangeAddresses)
+    if sum(part.width * part.height for part in shown) < area.width * area.height:
+        raise OfficeError(f"{area.name} has hidden rows or columns, which Calc passes over; show them, or use write_range")
     first = area.rows(area.top, area.top)
     if text is not None:
         calc.write(document, str(dataclasses.replace(first, right=area.left)), [[text]])
@@ -82,7 +85,7 @@ def fill(document: Document, *, range: str, text: str | None = None, sheet: str 
     start, *rest = area.cells.getFormulaArray()
     for y, row in enumerate(rest, area.top + 2):
         if any(a != b and not (calc.is_formula(a) and calc.is_formula(b)) for a, b in zip(start, row, strict=True)):
-            raise OfficeError(f"row {y} was not filled; Calc passes over hidden rows, so show them or use write_range")
+            raise OfficeError(f"row {y} was not filled; use write_range")
     calc.show(document, area)
     return (
         f"filled {area}, down to {quote(area.cells.getCellByPosition(0, area.height - 1).Formula)}{calc.outcome(document, area)}"
@@ -121,6 +124,9 @@ def sort(
     header: bool = True,
 ) -> str:
     area = cells.parse(document, range or "", sheet).clipped()
+    if area.open:  # the header is the first row that holds anything
+        filled = area.cells.queryContentCells(cells.CONTENTS).RangeAddresses
+        area = area.rows(min((address.StartRow for address in filled), default=area.top), area.bottom)
     cells.require_unprotected(area.sheet, area)
     if not 1 <= len(columns) <= 3:
         raise OfficeError("columns must name 1 to 3 columns to sort by")
@@ -351,6 +357,7 @@ def chart(
     title: str | None = None,
     at: str | None = None,
     sheet: str | None = None,
+    header: bool | None = None,
 ) -> str:
     """Charts one range, or several with commas between. The first column has the labels."""
     first, *others = re.findall(r"(?:'(?:[^']|'')*'|[^,;])+", range) or [""]
@@ -365,7 +372,7 @@ def chart(
     position = corner.cells.Position
     box = struct("awt.Rectangle", X=position.X, Y=position.Y, Width=_CHART_SIZE[0], Height=_CHART_SIZE[1])
     last = areas[-1]
-    has_header = last.cells.getCellByPosition(last.width - 1, 0).Type.value == "TEXT"
+    has_header = last.cells.getCellByPosition(last.width - 1, 0).Type.value == "TEXT" if header is None else header
     has_labels = sum(area.width for area in areas) > 1 and type != "scatter"
     corner.sheet.Charts.addNewByName(name, box, tuple(area.cells.RangeAddress for area in areas), has_header, has_labels)
     drawing = corner.sheet.Charts.getByName(name).EmbeddedObject
@@ -385,7 +392,8 @@ def chart(
     confirm("the chart's type", drawing.Diagram.DiagramType, diagram)
     calc.show(document, corner)
     series = [s for plane in drawing.FirstDiagram.CoordinateSystems for kind in plane.ChartTypes for s in kind.DataSeries]
-    return f"added a {type} chart of {len(series)} series at {corner}"
+    guess = "; the first row is charted as data, so give header if it has headings" if header is None and not has_header else ""
+    return f"added a {type} chart of {len(series)} series at {corner}{guess}"
 
 
 def image(document: Document, *, path: str, at: str | None = None, width: float | None = None, sheet: str | None = None) -> str:

@@ -11,7 +11,8 @@ CONTENTS = 1 | 2 | 4 | 16  # CellFlags: numbers, dates, text and formulas
 
 _CORNER = r"\$?([A-Za-z]{1,3})?\$?(\d{1,9})?"
 _CELLS = re.compile(f"{_CORNER}(?:(:){_CORNER})?")
-_TOKENS = re.compile(r""""(?:[^"]|"")*"|'(?:[^']|'')*'!?|\{[^}"]*\}|\[[^]]*\]|(?<=\w)!(?=[$A-Za-z\d])|,""")
+_STRING = r'"[^"]*"'  # a doubled quote reads as two strings
+_TOKENS = re.compile(_STRING + r"""|'(?:[^']|'')*'!?|\{(?:[^}"]|"[^"]*")*\}|\[[^]]*\]|(?<=\w)!(?=[$A-Za-z\d])|,""")
 
 
 def column_name(index: int) -> str:
@@ -142,8 +143,8 @@ def api_formula(formula: str) -> str:
 
     def rewrite(match: re.Match[str]) -> str:
         token = match[0]
-        if token[0] == "{" and "," in token:
-            return token.replace(";", "|").replace(",", ";")
+        if token[0] == "{" and "," in re.sub(_STRING, "", token):
+            return re.sub(_STRING + "|[;,]", lambda part: {";": "|", ",": ";"}.get(part[0], part[0]), token)
         if token[-1] == "!":
             return token[:-1] + "."
         return ";" if token == "," else token
