@@ -21,7 +21,7 @@ const (
 	maxTaskSize = 256 << 10
 )
 
-var errNoModel = errors.New(`tasks in words need a model, and this host has none. Add a block to its configuration and restart it:
+var errNoModel = errors.New(`agent tasks need a model, and this host has none. Add a block to its configuration and restart it:
 
 model "anthropic" {   # or "openai", with base_url for any compatible server
   name    = "the model's name"

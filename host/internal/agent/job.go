@@ -51,7 +51,7 @@ type job struct {
 	progress float64
 }
 
-// task is one task in words, and the record of it so far.
+// task is one agent task, and the record of it so far.
 type task struct {
 	job    *job
 	number int // from 1

@@ -75,7 +75,7 @@ func codexTable(c connection) string {
 	if c.authorization != "" {
 		lines = append(lines, fmt.Sprintf("http_headers = { Authorization = %s }", tomlString(c.authorization)))
 	}
-	// Codex's own limit is a minute, which a task in words outlasts.
+	// Codex's own limit is a minute, which an agent task outlasts.
 	return strings.Join(append(lines, "tool_timeout_sec = 6000"), "\n") + "\n"
 }
 
