@@ -24,8 +24,7 @@ var (
 )
 
 const (
-	longestRound    = 100  // steps on one desktop, which bounds the time to reproduce one
-	shortRun        = 1000 // actions
+	longestRound    = 100 // steps on one desktop, which bounds the time to reproduce one
 	mostFalseErrors = 0.005
 	// lateEffect is how long input that was sent, and not said to be verified, may take to show.
 	lateEffect = 10 * time.Second
@@ -59,11 +58,8 @@ func TestCampaign(t *testing.T) {
 	running.Wait()
 	t.Logf("seed %d\n%s", *seed, results)
 	count, total := results.total(falseError), results.total(verdicts...)
-	if total < shortRun { // too few for a rate: it allows one, and the names that OCR misses
-		count -= 1 + results.counts["tk"][falseError]
-	}
-	if float64(count) >= mostFalseErrors*float64(total) && count > 0 {
-		t.Errorf("%d false errors in %d actions are too many", results.total(falseError), total)
+	if float64(count) >= mostFalseErrors*float64(total) {
+		t.Errorf("%d false errors in %d actions are too many", count, total)
 	}
 }
 
