@@ -28,6 +28,10 @@ tasks:
     desc: Run the demo and the scripted desktop tasks in a Debian 13 root
     cmd: scripts/test-debian13
 
+  test:widgets:
+    desc: Measure the tools on the widgets of popular web libraries, in Chromium and Firefox
+    cmd: scripts/test-widgets {{.CLI_ARGS}}
+
   test:repeat:
     desc: Run the scripted desktop tasks 20 times, with every core kept busy
     cmd: scripts/test-repeat {{.CLI_ARGS}}

@@ -235,6 +235,17 @@ var cases = []struct {
 		p.set("Photo", p.WriteFile(p.t, "me é.txt", "portrait"))
 		p.want("photo.files[0].text()", "portrait")
 	}},
+	{"the browser's own menu", "article.html", func(p page) {
+		path := map[string][]string{browsertest.Chromium: {"Chromium", "New tab"}, browsertest.Firefox: {"Edit", "Select All"}}[p.Name]
+		if p.Name == browsertest.Firefox {
+			p.do("press_keys", args{"keys": "F10"}) // shows the menu bar
+		}
+		p.do("select_menu", args{"path": path})
+		p.want("document.hidden || !getSelection().isCollapsed", true)
+		if p.Name == browsertest.Chromium {
+			p.do("press_keys", args{"keys": "ctrl+w"})
+		}
+	}},
 	{"a slider", "inputs.html", func(p page) {
 		p.set("Bass", "873")
 		p.want("changed.bass", "873")

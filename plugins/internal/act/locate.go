@@ -180,7 +180,7 @@ func (s *Session) Resolve(ctx context.Context, t ui.Target, uses ...ui.Use) (*El
 	if err != nil {
 		return nil, notReady(ctx, err)
 	}
-	s.watch.actedOn, s.Actor.actedOn = e, e
+	s.watch.actedOn, s.actedOn = e, e
 	s.noteItem(ctx, e.Item)
 	s.watch.include(ctx, e.Tree.Window.ID)
 	return e, nil

@@ -2,6 +2,7 @@ package act
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -82,7 +83,9 @@ func namedOptions(e *Element, options []*ui.Item, value string) ([]*ui.Item, err
 
 func (s *Session) toggleOption(ctx context.Context, option *Element) error {
 	p, err := s.Reach(ctx, option)
-	if err != nil {
+	if errors.Is(err, errNoPoint) { // a browser may be slow to tell how far its own list has scrolled
+		return option.Explain(option.Controls().Activate(ctx, option.Node))
+	} else if err != nil {
 		return err
 	}
 	ctrl, _ := desk.ParseModifiers([]string{"ctrl"})

@@ -12,9 +12,9 @@ func firefox() *Profile {
 	p := standard("firefox")
 	p.Matches = func(app App) bool { return app.Toolkit == "gecko" }
 	p.LazyPages = true
-	p.InnerDialogs, p.TextRuns = true, true
+	p.InnerDialogs, p.TextRuns, p.RichText = true, true, true
 	p.TextInParent, p.PaddedText, p.UTF16Offsets = true, true, true
-	p.ScrollsItself, p.Choice = true, ChoiceInName
+	p.ScrollsItself = true
 
 	p.LineEntry, p.BlockEntry, p.NoInsertion = desk.EnterAsPerson, desk.EnterAsPerson, true
 	p.Lag = 4 * time.Second
@@ -24,7 +24,8 @@ func firefox() *Profile {
 
 	p.HoldsText = pageHoldsText
 	p.Adjust = func(l Layout, n *desk.Node) {
-		if n.Parent != nil && l.FillsPopup(n) { // a menu or a panel, in a window of its own
+		isInSubmenu := n.Parent.Is(desk.RoleMenu) && n.Parent.States.Has(desk.HasPopup) // whose popup is no object
+		if isInSubmenu || n.Parent != nil && l.FillsPopup(n) {
 			n.Popup, n.Clip = true, everywhere
 		}
 	}
