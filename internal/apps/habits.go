@@ -81,12 +81,12 @@ func isSetting(previous, word string) bool {
 // In a copy it would make that program refuse its profile or a document.
 func IsLock(path string) bool {
 	name := filepath.Base(path)
-	switch {
-	case name == "SingletonLock", name == "SingletonSocket", name == "SingletonCookie":
+	switch name {
+	case "SingletonLock", "SingletonSocket", "SingletonCookie":
 		return true
-	case name == "lock":
+	case "lock":
 		return strings.Contains(path, "firefox") || strings.Contains(path, "thunderbird")
-	case name == ".lock":
+	case ".lock":
 		return strings.Contains(path, "libreoffice")
 	}
 	return strings.HasPrefix(name, ".~lock.")
