@@ -13,7 +13,7 @@ import (
 )
 
 // site has a login with a lasting cookie, a session cookie and local storage. Its page reports all three,
-// and its button changes them, so a desktop that shared anything with another would report that.
+// and then shows a button that changes them, so a desktop that shared anything with another would report that.
 type site struct {
 	url string
 
@@ -31,8 +31,8 @@ func newSite(t *testing.T) *site {
 	mux.HandleFunc("/shop", func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Cache-Control", "no-store")
 		fmt.Fprint(w, `<!doctype html><title>Shop</title>
-			<button onclick="document.cookie = 'cart=full; max-age=9999'; localStorage.user = 'changed'; document.title = 'Bought'">Buy</button>
-			<script>fetch('/visit?user=' + localStorage.user)</script>`)
+			<button hidden onclick="document.cookie = 'cart=full; max-age=9999'; localStorage.user = 'changed'; document.title = 'Bought'">Buy</button>
+			<script>fetch('/visit?user=' + localStorage.user, {method: 'POST'}).then(() => document.querySelector('button').hidden = false)</script>`)
 	})
 	mux.HandleFunc("/visit", func(_ http.ResponseWriter, r *http.Request) {
 		s.mu.Lock()
