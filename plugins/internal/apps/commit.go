@@ -30,7 +30,16 @@ func needsCommit(e *act.Element) bool {
 	if !e.Traits().CommitsByKey || !e.IsEditable() || e.IsMultiline() {
 		return false
 	}
-	return e.Node.Is(desk.RoleSpinButton) || e.Node.Closest(desk.RoleToolBar) != nil
+	return e.Node.Is(desk.RoleSpinButton) || isAmongTools(e.Node)
+}
+
+// isAmongTools reports whether a field is in a tool bar. Such a field has a second chain of parents, and is read
+// along that one when it is named by its ref: there it lies in a viewport of the main window's root pane.
+func isAmongTools(n *desk.Node) bool {
+	if n.Closest(desk.RoleToolBar) != nil {
+		return true
+	}
+	return n.Closest(desk.RoleViewport) != nil && n.Closest(desk.RoleRootPane) != nil
 }
 
 func typeAndCommit(ctx context.Context, s *act.Session, f *act.Field, in act.Typing) (string, error) {
