@@ -48,7 +48,7 @@ sessions {
 	// One call of each kind first, so that what is set up on first use counts as the start.
 	warm := h.Connect(t)
 	for _, name := range []string{"screenshot", "in_pid", "own_pid", "shared_pid", "cleanup_session"} {
-		warm.Try(t, name, nil)
+		warm.Try(t, name, Args{"session_id": "warm-up"}) // a named session opens the store
 	}
 	warm.Disconnect()
 	before := rest(t, h, temp, func(usage) bool { return true })
