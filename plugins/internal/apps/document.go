@@ -196,7 +196,7 @@ func nextTableCell(ctx context.Context, s *act.Session, from *act.Element) (next
 		next = now.Element
 		return next.Node.Parent.ID != at.Node.Parent.ID, nil
 	}
-	return next, act.Await(ctx, moved, func() error { return fmt.Errorf("Tab did not lead on from %s", from) })
+	return next, act.Await(ctx, moved, func() error { return fmt.Errorf("the Tab key did not lead on from %s", from) })
 }
 
 // write enters text at the caret, or in place of all that e holds, and reads it back.
