@@ -8,6 +8,7 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 )
@@ -32,10 +33,11 @@ func TestOpen(t *testing.T) {
 		pids, _ := os.ReadFile(filepath.Join(bin, "pids"))
 		started(t, "pid "+string(pids))
 	})
+	closing := make(chan struct{})
 	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Path == "/never" {
-			<-r.Context().Done()
-			return
+			<-closing
+			panic(http.ErrAbortHandler)
 		}
 		if r.URL.Path != "/first" {
 			time.Sleep(2 * time.Second) // longer than a launch takes to return
@@ -43,8 +45,12 @@ func TestOpen(t *testing.T) {
 		w.Header().Set("Content-Type", "text/html")
 		fmt.Fprintf(w, slowPage, path.Base(r.URL.Path))
 	}))
-	t.Cleanup(site.Close)
-	t.Cleanup(site.CloseClientConnections)
+	// Close waits for handlers, and the browser asks again when its connection breaks.
+	closeSite := sync.OnceFunc(func() {
+		close(closing)
+		site.Close()
+	})
+	t.Cleanup(closeSite)
 
 	t.Run("a file", func(t *testing.T) {
 		d.refuse(t, "open", args{"target": "missing.txt"}, "no such file")
@@ -66,8 +72,7 @@ func TestOpen(t *testing.T) {
 	})
 	t.Run("a page that does not come", func(t *testing.T) {
 		d.refuse(t, "open", args{"target": site.URL + "/never", "timeout_ms": 2000})
-		site.CloseClientConnections()
-		site.Close()
+		closeSite()
 		d.refuse(t, "open", args{"target": site.URL + "/closed", "timeout_ms": patience}, "did not load")
 	})
 }
