@@ -58,9 +58,25 @@ func TestNewNamesWhatIsMissing(t *testing.T) {
 	wantError(t, err, "is not on PATH", "apt-get install qemu-system-")
 }
 
+// withoutKVM makes QEMU refuse KVM on any machine: inside some virtual machines, using it takes the machine down.
+func withoutKVM(t *testing.T) {
+	const script = `#!/bin/sh
+case " $* " in *" -accel kvm "*) echo "failed to initialize kvm" >&2; exit 1;; esac
+PATH=${PATH#*:} exec "${0##*/}" "$@"
+`
+	dir := t.TempDir()
+	for _, program := range []string{"qemu-system-x86_64", "qemu-system-aarch64"} {
+		if err := os.WriteFile(filepath.Join(dir, program), []byte(script), 0o700); err != nil {
+			t.Fatal(err)
+		}
+	}
+	t.Setenv("PATH", dir+":"+os.Getenv("PATH"))
+}
+
 // QEMU reads the kernel after it has opened the disk, so this also shows that the disk's path got through.
 func TestFailedBootQuotesQEMUAndLeavesNothing(t *testing.T) {
 	disk := emptyImage(t, "desktop.qcow2", "vmlinuz", "initrd")
+	withoutKVM(t)
 	temp := t.TempDir()
 	t.Setenv("TMPDIR", temp)
 	for _, network := range []string{"none", "outbound", "host"} {
