@@ -169,6 +169,13 @@ var cases = []struct {
 		p.Fail(p.t, "click", args{"name": "Row 4"}, "covered")
 		p.want("hits", []int{})
 	}},
+	{"a click straight after a load arrives", "keypad.html", func(p page) {
+		for range 8 {
+			p.do("click", args{"name": "Key 9", "observe": "none"})
+			p.want("hits", []int{9})
+			p.Load(p.t, "keypad.html")
+		}
+	}},
 	{"a frame below the fold", "frames.html", redeem},
 	{"a sandboxed frame", "frames.html#sandbox", redeem},
 	{"a frame from another site", "frames.html#far", redeem},

@@ -4,6 +4,8 @@ package serve
 // first one. They switch off the greetings that would cover the page or take the keyboard, and the
 // reports to Mozilla. A profile's own settings win, and the updates of block lists stay on.
 const mozillaSettings = `pref("accessibility.enable_all_cache_domains", true);` + // or the first answer of each kind is empty
+	`pref("dom.input_events.security.minNumTicks", 0);` + // or a page drops clicks and keys in its first 100 ms
+	`pref("dom.input_events.security.minTimeElapsedInMS", 0);` +
 	`pref("browser.aboutwelcome.enabled", false);` +
 	`pref("browser.preonboarding.enabled", false);` +
 	`pref("termsofuse.bypassNotification", true);` +
