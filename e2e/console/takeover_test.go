@@ -1,11 +1,9 @@
 package console
 
 import (
-	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -122,14 +120,16 @@ func takingOverAnEditor(t *testing.T, u *profile) {
 	p.paste("-own")
 	p.press(ctrl+"a", alt+"e", "c", ctrl+end) // Edit > Copy
 	p.paste("-stale")
-	p.press(ctrl + "s")
+	p.click(".take")
+	// Not by saving: an editor that is stopped just after that takes its own write for another program's.
+	poll.Until(t, "the editor has got this far", func() bool {
+		return agent.Call(t, "read_text", Args{"role": "textbox"}).Text == "word-ownword-own"
+	})
+	p.shows(".hint", "Live, view only")
 
 	// The editor reads these keys only after the hand-back. A double click must not take over again.
+	p.takeOver()
 	editor := h.Processes("mousepad")
-	poll.Until(t, "the editor has got this far", func() bool {
-		text, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cwd/note.txt", editor[0].Pid))
-		return string(text) == "word-ownword-own"
-	})
 	signal(editor, syscall.SIGSTOP)
 	p.write(" é")
 	p.compose("ñ")
@@ -148,7 +148,7 @@ func takingOverAnEditor(t *testing.T, u *profile) {
 	p.act("pointer", p.moveTo(".take", .5, .5), mouseDown, mouseUp, Args{"type": "pause", "duration": 150}, mouseDown, mouseUp)
 	p.shows(".hint", "Live, view only")
 	agent.Call(t, "screenshot", nil)
-	if n := strings.Count(h.Log(), "console: taken over"); n != 2 {
-		t.Errorf("the desktop was taken over %d times, want 2", n)
+	if n := strings.Count(h.Log(), "console: taken over"); n != 3 {
+		t.Errorf("the desktop was taken over %d times, want 3", n)
 	}
 }
