@@ -14,7 +14,7 @@ import (
 // openConsole starts to follow the calls, for the console and the metrics.
 func (h *host) openConsole() {
 	h.console = console.New(h.router, h.sessions, h.catalog, h.recorder, program(), h.log.Named("console"))
-	h.metrics = metrics.New(h.sessions, h.catalog)
+	h.metrics = metrics.New(h.sessions, h.catalog, h.droppedLines)
 	h.router.Observe(h.console.Observe)
 	h.router.Observe(h.metrics.Observe)
 	h.onClose(h.console.Close)

@@ -3,13 +3,11 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"os/signal"
 	"strings"
 	"syscall"
 
-	"github.com/hashicorp/go-hclog"
 	"github.com/spf13/cobra"
 
 	"github.com/deskhost/deskhost/host/internal/admin"
@@ -19,29 +17,30 @@ import (
 
 func runCommand() *cobra.Command {
 	var stdio bool
-	var agent, level string
+	var agent, level, format string
 	cmd := &cobra.Command{
 		Use:   "run CONFIG",
 		Short: "Serve MCP: streamable HTTP at /mcp, or stdio",
 		Args:  arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			options := hclog.LoggerOptions{Level: hclog.LevelFromString(level), Output: os.Stderr}
-			if options.Level == hclog.NoLevel {
-				return fmt.Errorf("unknown --log-level %q; use trace, debug, info, warn or error", level)
+			log, err := openLog(level, format)
+			if err != nil {
+				return err
 			}
 			if err := session.CheckName("the root in --agent", pick(agent).Root); err != nil {
 				return err
 			}
 			cfg, err := config.Load(args[0])
-			if err != nil {
-				return err
+			if err == nil {
+				err = run(cfg, log, socketOf(cmd), stdio, pick(agent))
 			}
-			return run(cfg, hclog.New(&options), socketOf(cmd), stdio, pick(agent))
+			return log.close(err)
 		},
 	}
 	cmd.Flags().BoolVar(&stdio, "stdio", false, "serve one client on stdin and stdout")
 	cmd.Flags().StringVar(&agent, "agent", "", "serve only this agent, as `NAME[/ROOT]`")
 	cmd.Flags().StringVar(&level, "log-level", "info", "trace, debug, info, warn or error")
+	cmd.Flags().StringVar(&format, "log-format", "text", "text, or json for one object a line")
 	return cmd
 }
 
@@ -51,12 +50,12 @@ func pick(text string) admin.Toolset {
 	return admin.Toolset{Agent: agent, Root: root}
 }
 
-func run(cfg *config.Config, log hclog.Logger, socket string, stdio bool, picked admin.Toolset) error {
+func run(cfg *config.Config, log *hostLog, socket string, stdio bool, picked admin.Toolset) error {
 	ctx, beginShutdown := context.WithCancel(context.Background())
 	defer beginShutdown()
 	hangups := watchSignals(log, beginShutdown)
 
-	h := &host{config: cfg, log: log}
+	h := &host{config: cfg, log: log.Logger, droppedLines: log.queue.Dropped}
 	defer h.close()
 	if err := h.open(ctx, socket, stdio, picked); err != nil {
 		return err
@@ -82,7 +81,7 @@ func run(cfg *config.Config, log hclog.Logger, socket string, stdio bool, picked
 			go h.reloadAndLog(ctx)
 		}
 	}
-	log.Info("shutting down", "grace", cfg.Sessions.ShutdownGrace)
+	log.Info("shutting down", "grace", cfg.Sessions.ShutdownGrace.String())
 	h.router.Shutdown(context.Background(), cfg.Sessions.ShutdownGrace)
 	if stdio {
 		disconnect()
@@ -95,7 +94,7 @@ func run(cfg *config.Config, log hclog.Logger, socket string, stdio bool, picked
 
 // watchSignals begins the shutdown at the first SIGINT or SIGTERM, and exits at the second:
 // plugins and desktops are built to end with the host, however it ends.
-func watchSignals(log hclog.Logger, beginShutdown func()) (hangups <-chan os.Signal) {
+func watchSignals(log *hostLog, beginShutdown func()) (hangups <-chan os.Signal) {
 	stops, hups := make(chan os.Signal, 2), make(chan os.Signal, 1)
 	signal.Notify(stops, os.Interrupt, syscall.SIGTERM)
 	signal.Notify(hups, syscall.SIGHUP)
@@ -106,6 +105,7 @@ func watchSignals(log hclog.Logger, beginShutdown func()) (hangups <-chan os.Sig
 		beginShutdown()
 		<-stops
 		log.Warn("second signal: ending now")
+		log.queue.Flush()
 		os.Exit(1)
 	}()
 	return hups

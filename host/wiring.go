@@ -36,6 +36,8 @@ type host struct {
 	log    hclog.Logger
 	token  string // one that the server accepts, if it needs any
 
+	droppedLines func() uint64 // of the log
+
 	catalog  *catalog.Catalog
 	sessions *session.Manager
 	router   *router.Router
@@ -107,13 +109,13 @@ func (h *host) open(ctx context.Context, socket string, stdio bool, picked admin
 
 	h.serve(adminListener, h.admin.Handler())
 	if stdio {
-		h.log.Info("serving MCP on stdio", "admin", adminListener.Addr())
+		h.log.Info("serving MCP on stdio", "admin", adminListener.Addr().String())
 	} else {
 		mux := h.pages(guard)
 		mux.Handle("/mcp", h.gateway)
 		mux.Handle("/mcp/", h.gateway)
 		h.serve(listener, mux)
-		h.log.Info("serving MCP", "url", info.URL, "admin", adminListener.Addr())
+		h.log.Info("serving MCP", "url", info.URL, "admin", adminListener.Addr().String())
 		h.log.Info("serving the console", "url", baseURL+"/console", "sign_in", program()+" console")
 		h.log.Info("connect an agent with: " + program() + " client-config claude-code")
 	}

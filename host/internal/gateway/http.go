@@ -54,7 +54,7 @@ func (g *Gateway) identify(w http.ResponseWriter, r *http.Request) (router.Calle
 	if !ok {
 		return router.Caller{}, false
 	}
-	caller := router.Caller{Owner: who.Owner, Agents: who.Agents}
+	caller := router.Caller{Owner: who.Owner, Agents: who.Agents, Address: r.RemoteAddr}
 	if caller.Agent, caller.Root, ok = toolsetOf(r.URL); !ok {
 		http.Error(w, "MCP is served at /mcp, /mcp/AGENT and /mcp/AGENT/ROOT", http.StatusNotFound)
 		return caller, false

@@ -32,10 +32,12 @@ type Metrics struct {
 }
 
 // New returns the metrics of a host. Give Observe to its router.
-func New(sessions *session.Manager, plugins *catalog.Catalog) *Metrics {
+func New(sessions *session.Manager, plugins *catalog.Catalog, droppedLines func() uint64) *Metrics {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}), newState(sessions, plugins))
 	with := promauto.With(registry)
+	with.NewCounterFunc(prometheus.CounterOpts{Name: "deskhost_log_lines_dropped_total", Help: "Log lines dropped because stderr was not read."},
+		func() float64 { return float64(droppedLines()) })
 	return &Metrics{
 		Handler: promhttp.HandlerFor(registry, promhttp.HandlerOpts{}),
 		calls:   with.NewCounterVec(prometheus.CounterOpts{Name: "deskhost_calls_total", Help: "Calls that have ended."}, []string{"tool", "outcome"}),

@@ -10,7 +10,7 @@ import (
 )
 
 func TestToolLabelIsBounded(t *testing.T) {
-	m := New(nil, nil)
+	m := New(nil, nil, nil)
 	for i := range 2 * maxTools {
 		m.Observe(router.Event{Tool: fmt.Sprint("action::t", i), Outcome: router.Refused})
 	}

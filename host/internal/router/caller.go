@@ -27,6 +27,8 @@ type Caller struct {
 	Operator bool
 	// Via names the way in, for the record: "command", "ufo" or "replay". It is empty for MCP.
 	Via string
+	// Address is the client's, with its port, if it came over the network.
+	Address string
 
 	// Agent, Process and Root pick the toolset. An empty Agent is the first one allowed.
 	Agent, Process, Root string

@@ -60,8 +60,7 @@ func (r *Router) Observe(observer func(Event)) { r.observers = append(r.observer
 
 func (r *Router) emit(e Event) {
 	if e.Outcome != Running {
-		r.log.Info("call", "session", e.Session.Name, "owner", e.Session.Owner, "key", e.Tool,
-			"duration", e.Duration.Round(time.Microsecond), "outcome", string(e.Outcome))
+		r.audit(e)
 	}
 	for _, observer := range r.observers {
 		observer(e)

@@ -1,0 +1,57 @@
+package main
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"log"
+	"os"
+
+	"github.com/hashicorp/go-hclog"
+
+	"github.com/deskhost/deskhost/host/internal/logqueue"
+)
+
+// errLogged is a failure that is in the log already. Writing it to stderr again could block the exit.
+var errLogged = errors.New("see the log")
+
+// hostLog is the log of `host run`. Nothing that writes to it waits for stderr.
+type hostLog struct {
+	hclog.Logger
+	queue *logqueue.Queue
+	json  bool
+}
+
+func openLog(level, format string) (*hostLog, error) {
+	options := hclog.LoggerOptions{Level: hclog.LevelFromString(level), JSONFormat: format == "json"}
+	if options.Level == hclog.NoLevel {
+		return nil, fmt.Errorf("unknown --log-level %q; use trace, debug, info, warn or error", level)
+	}
+	if format != "text" && format != "json" {
+		return nil, fmt.Errorf("unknown --log-format %q; use text or json", format)
+	}
+	queue := logqueue.New(os.Stderr, func(dropped uint64) []byte {
+		var line bytes.Buffer
+		hclog.New(&hclog.LoggerOptions{JSONFormat: format == "json", Output: &line}).Warn("log lines were dropped, because stderr was not read", "lines", dropped)
+		return line.Bytes()
+	})
+	options.Output = queue
+	l := &hostLog{Logger: hclog.New(&options), queue: queue, json: options.JSONFormat}
+	log.SetFlags(0) // some libraries write to the standard logger
+	log.SetOutput(l.StandardWriter(&hclog.StandardLoggerOptions{InferLevels: true}))
+	return l, nil
+}
+
+// close logs why the host ends, if that is a failure, and gives stderr a moment to take the rest.
+func (l *hostLog) close(failure error) error {
+	defer l.queue.Flush()
+	switch {
+	case failure == nil:
+		return nil
+	case l.json:
+		l.Error("the host failed", "error", failure)
+	default:
+		fmt.Fprintln(l.queue, "error:", failure)
+	}
+	return errLogged
+}
