@@ -16,9 +16,10 @@ func adminCommand() *cobra.Command {
 	return group("admin", "Change a running host",
 		group("plugin", "Add, remove, restart and list plugins", pluginAddCommand(), pluginRemoveCommand(), pluginRestartCommand(), pluginListCommand()),
 		group("session", "List and end sessions", sessionListCommand(), sessionCloseCommand()),
+		approvalCommand(), questionCommand(),
 		&cobra.Command{
 			Use:   "reload",
-			Short: "Read the configuration again, and restart the plugins that changed",
+			Short: "Read the configuration again, and put its changes in force",
 			Args:  arguments(0, 0),
 			RunE: func(cmd *cobra.Command, _ []string) error {
 				report, err := ask(cmd, admin.Reload, admin.None{})

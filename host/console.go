@@ -14,7 +14,7 @@ import (
 // openConsole starts to follow the calls, for the console and the metrics.
 func (h *host) openConsole() {
 	h.console = console.New(h.router, h.sessions, h.catalog, h.recorder, program(), h.log.Named("console"))
-	h.metrics = metrics.New(h.sessions, h.catalog, h.droppedLines)
+	h.metrics = metrics.New(h.sessions, h.catalog, h.log.queue.Dropped)
 	h.router.Observe(h.console.Observe)
 	h.router.Observe(h.metrics.Observe)
 	h.onClose(h.console.Close)
@@ -31,6 +31,11 @@ func (h *host) pages(guard *access.Guard) *http.ServeMux {
 	return mux
 }
 
+// consoleServer is the server block of a host on stdio.
+func consoleServer(tokens []config.Token) config.Server {
+	return config.Server{Listen: "127.0.0.1:0", Auth: true, Tokens: tokens}
+}
+
 // consoleOnDemand returns what answers `host console` for a host on stdio, which listens only from then on.
 func (h *host) consoleOnDemand() func() (string, error) {
 	var mu sync.Mutex
@@ -45,21 +50,23 @@ func (h *host) consoleOnDemand() func() (string, error) {
 		}
 	})
 	return func() (string, error) {
+		h.reloading.Lock() // so that no change of the tokens is missed
+		defer h.reloading.Unlock()
 		mu.Lock()
 		defer mu.Unlock()
 		if closed {
 			return "", errors.New("the host is shutting down")
 		}
 		if stop == nil {
-			server := config.Server{Listen: "127.0.0.1:0", Auth: true, Tokens: h.config.Server.Tokens}
-			guard, err := access.New(server)
+			guard, err := access.New(consoleServer(h.latest.Load().Server.Tokens))
 			if err != nil {
 				return "", err
 			}
-			listener, url, err := access.Listen(server)
+			listener, url, err := guard.Listen()
 			if err != nil {
 				return "", err
 			}
+			h.guard.Store(guard)
 			baseURL, stop = url, h.startServer(listener, h.pages(guard))
 			h.log.Info("serving the console", "url", baseURL+"/console")
 		}

@@ -6,10 +6,12 @@ import (
 	"fmt"
 	"log"
 	"os"
+	"sync/atomic"
 
 	"github.com/hashicorp/go-hclog"
 
 	"github.com/deskhost/deskhost/host/internal/logqueue"
+	"github.com/deskhost/deskhost/host/internal/secret"
 )
 
 // errLogged is a failure that is in the log already. Writing it to stderr again could block the exit.
@@ -18,8 +20,21 @@ var errLogged = errors.New("see the log")
 // hostLog is the log of `host run`. Nothing that writes to it waits for stderr.
 type hostLog struct {
 	hclog.Logger
-	queue *logqueue.Queue
-	json  bool
+	queue    *logqueue.Queue
+	json     bool
+	scrubber atomic.Pointer[func() *secret.Scrubber]
+}
+
+// hide scrubs every later entry with what scrubber then returns.
+func (l *hostLog) hide(scrubber func() *secret.Scrubber) { l.scrubber.Store(&scrubber) }
+
+func (l *hostLog) Write(entry []byte) (int, error) {
+	scrubbed := entry
+	if scrubber := l.scrubber.Load(); scrubber != nil {
+		scrubbed = (*scrubber)().JSON(entry)
+	}
+	_, err := l.queue.Write(scrubbed)
+	return len(entry), err
 }
 
 func openLog(level, format string) (*hostLog, error) {
@@ -35,8 +50,9 @@ func openLog(level, format string) (*hostLog, error) {
 		hclog.New(&hclog.LoggerOptions{JSONFormat: format == "json", Output: &line}).Warn("log lines were dropped, because stderr was not read", "lines", dropped)
 		return line.Bytes()
 	})
-	options.Output = queue
-	l := &hostLog{Logger: hclog.New(&options), queue: queue, json: options.JSONFormat}
+	l := &hostLog{queue: queue, json: options.JSONFormat}
+	options.Output = l
+	l.Logger = hclog.New(&options)
 	log.SetFlags(0) // some libraries write to the standard logger
 	log.SetOutput(l.StandardWriter(&hclog.StandardLoggerOptions{InferLevels: true}))
 	return l, nil
@@ -51,7 +67,7 @@ func (l *hostLog) close(failure error) error {
 	case l.json:
 		l.Error("the host failed", "error", failure)
 	default:
-		fmt.Fprintln(l.queue, "error:", failure)
+		fmt.Fprintln(l, "error:", failure)
 	}
 	return errLogged
 }

@@ -20,7 +20,7 @@ import (
 func newProvider(settings config.Desktop, log hclog.Logger) (desktop.Provider, error) {
 	switch settings.Provider {
 	case "xvfb":
-		return xvfb.New(settings, log), nil
+		return xvfb.New(settings, log), xvfb.CheckLimits(settings)
 	case "attach":
 		return attach.New(settings, log), nil
 	case "command":

@@ -2,6 +2,7 @@ package main
 
 import (
 	"net/url"
+	"slices"
 
 	"github.com/deskhost/deskhost/host/internal/record"
 	"github.com/deskhost/deskhost/host/internal/secret"
@@ -19,8 +20,8 @@ func (h *host) openRecorder() (stop func()) {
 
 // secrets returns the values in the configuration, and in the plugins added since, that no recording may hold.
 func (h *host) secrets() (all []secret.Secret) {
-	all = append(all, secret.Secret{Value: h.token})
-	for _, token := range h.config.Server.Tokens {
+	all = append(slices.Clone(h.router.Hidden()), secret.Secret{Value: h.token()})
+	for _, token := range h.latest.Load().Server.Tokens {
 		all = append(all, secret.Secret{Value: token.Value})
 	}
 	if m := h.config.Model; m != nil {

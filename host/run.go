@@ -55,7 +55,7 @@ func run(cfg *config.Config, log *hostLog, socket string, stdio bool, picked adm
 	defer beginShutdown()
 	hangups := watchSignals(log, beginShutdown)
 
-	h := &host{config: cfg, log: log.Logger, droppedLines: log.queue.Dropped}
+	h := &host{config: cfg, log: log}
 	defer h.close()
 	if err := h.open(ctx, socket, stdio, picked); err != nil {
 		return err

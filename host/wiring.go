@@ -9,6 +9,8 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/hashicorp/go-hclog"
@@ -32,11 +34,13 @@ import (
 
 // host is the parts of a running host.
 type host struct {
-	config *config.Config
-	log    hclog.Logger
-	token  string // one that the server accepts, if it needs any
+	config *config.Config // as it was at the start
+	log    *hostLog
+	stdio  bool
 
-	droppedLines func() uint64 // of the log
+	reloading sync.Mutex
+	latest    atomic.Pointer[config.Config] // as of the last reload
+	guard     atomic.Pointer[access.Guard]  // on stdio, nil until the console is asked for
 
 	catalog  *catalog.Catalog
 	sessions *session.Manager
@@ -62,7 +66,8 @@ func (h *host) close() {
 
 // open binds the sockets before it starts any process, so that a taken address fails at once.
 func (h *host) open(ctx context.Context, socket string, stdio bool, picked admin.Toolset) (err error) {
-	h.failed = make(chan error, 1)
+	h.failed, h.stdio = make(chan error, 1), stdio
+	h.latest.Store(h.config)
 	info := admin.Info{Version: version.Number, ConfigPath: h.config.Path}
 	adminListener, err := admin.Listen(socket)
 	if err != nil {
@@ -77,15 +82,12 @@ func (h *host) open(ctx context.Context, socket string, stdio bool, picked admin
 		if guard, err = access.New(h.config.Server); err != nil {
 			return err
 		}
-		if listener, baseURL, err = access.Listen(h.config.Server); err != nil {
+		if listener, baseURL, err = guard.Listen(); err != nil {
 			return err
 		}
 		h.onClose(func() { _ = listener.Close() })
 		info.URL = baseURL + "/mcp"
-		if info.Token, err = tokenOf(h.config.Server); err != nil {
-			return err
-		}
-		h.token = info.Token
+		h.guard.Store(guard)
 	}
 
 	if err := h.openCore(ctx); err != nil {
@@ -98,6 +100,10 @@ func (h *host) open(ctx context.Context, socket string, stdio bool, picked admin
 		return err
 	}
 	h.admin = &admin.Server{Info: info, Config: h.config, Catalog: h.catalog, Sessions: h.sessions, Router: h.router, Recorder: h.recorder}
+	h.admin.Token, h.admin.Reload = h.token, h.reload
+	for _, warning := range h.router.IdlePatterns() {
+		h.log.Warn(warning)
+	}
 	h.gateway = gateway.New(h.router, guard, h.log)
 	h.openConsole()
 	if stdio {
@@ -133,7 +139,7 @@ func (h *host) openCore(ctx context.Context) error {
 	}
 	h.onClose(desktops.Close)
 
-	runtime := plugin.Runtime{Log: h.log.Named("plugin"), Local: process.Local{Env: plugin.Environment()}, Spare: desktops.Borrow}
+	runtime := plugin.Runtime{Log: h.log.Named("plugin"), Local: process.Local{Env: plugin.Environment()}, Lend: desktops.Lend}
 	h.catalog = catalog.Load(ctx, h.config.Plugins, h.config.Agents, runtime)
 	h.onClose(h.catalog.Close)
 	for _, status := range h.catalog.Statuses() {
@@ -142,6 +148,9 @@ func (h *host) openCore(ctx context.Context) error {
 
 	h.sessions = session.NewManager(h.config.Sessions, h.config.Execution.Workers, desktops, stored, h.log)
 	h.router = router.New(h.catalog, h.sessions, h.config.Execution, h.log)
+	h.sessions.SetTokens(h.config.Server.Tokens)
+	h.router.SetPolicy(h.config.Secrets, h.config.Approvals)
+	h.log.hide(h.router.Scrubber)
 	hosttools.Register(h.router, h.sessions)
 	h.onClose(h.openRecorder()) // closed after the sessions, whose ends it records
 	h.onClose(h.sessions.Close)
@@ -159,6 +168,8 @@ func (h *host) startServer(listener net.Listener, handler http.Handler) (stop fu
 	server := &http.Server{
 		Handler:           handler,
 		ReadHeaderTimeout: 10 * time.Second,
+		MaxHeaderBytes:    64 << 10,
+		ConnContext:       access.ConnContext,
 		IdleTimeout:       2 * time.Minute,
 		ErrorLog:          h.log.StandardLogger(&hclog.StandardLoggerOptions{ForceLevel: hclog.Debug}),
 	}
@@ -179,25 +190,12 @@ func (h *host) startServer(listener net.Listener, handler http.Handler) (stop fu
 	}
 }
 
-func (h *host) reloadAndLog(ctx context.Context) {
-	report, err := h.admin.Reload(ctx)
-	if err != nil {
-		h.log.Error("reload failed; the old configuration stays in force", "error", err)
+// token returns one that the MCP endpoint accepts, or nothing if it needs none.
+func (h *host) token() string {
+	if h.stdio {
+		return ""
 	}
-	for _, line := range report {
-		h.log.Info("reload: " + line)
-	}
-}
-
-// tokenOf returns a token that the server accepts, or nothing if it needs none.
-func tokenOf(server config.Server) (string, error) {
-	switch {
-	case !server.Auth:
-		return "", nil
-	case len(server.Tokens) > 0:
-		return server.Tokens[0].Value, nil
-	}
-	return access.Token()
+	return h.guard.Load().FirstToken()
 }
 
 // program is how the user started this program, to print commands that work when pasted.

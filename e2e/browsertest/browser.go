@@ -29,6 +29,7 @@ const Inside = "/mnt/work"
 // Browser is a running browser, and a client of its desktop.
 type Browser struct {
 	*hosttest.Client
+	Host *hosttest.Host
 	Name string
 	URL  string // of the site
 	Dir  string
@@ -49,6 +50,17 @@ func Each(t *testing.T, test func(t *testing.T, name string)) {
 // Start opens one of the pages in a browser that draws each CSS pixel as scale pixels.
 func Start(t *testing.T, name string, scale float64, pages fs.FS, first string) *Browser {
 	t.Helper()
+	return start(t, name, scale, pages, first, func(string) string { return "" })
+}
+
+// StartWith is Start on a host with further blocks, which may name the site's URL.
+func StartWith(t *testing.T, name string, pages fs.FS, first string, blocks func(site string) string) *Browser {
+	t.Helper()
+	return start(t, name, 1, pages, first, blocks)
+}
+
+func start(t *testing.T, name string, scale float64, pages fs.FS, first string, blocks func(site string) string) *Browser {
+	t.Helper()
 	b := &Browser{Name: name, site: NewSite(pages)}
 	server := httptest.NewServer(b.site)
 	t.Cleanup(func() {
@@ -68,7 +80,7 @@ func Start(t *testing.T, name string, scale float64, pages fs.FS, first string) 
 	if err := os.Chmod(b.Dir, 0o777); err != nil { // the desktop may run as another user
 		t.Fatal(err)
 	}
-	b.Client = hosttest.Start(t, hosttest.Bundled+fmt.Sprintf(`
+	b.Host = hosttest.Start(t, hosttest.Bundled+blocks(b.URL)+fmt.Sprintf(`
 desktop "xvfb" {
   warm    = 0
   network = "host"
@@ -77,7 +89,8 @@ desktop "xvfb" {
     target   = %q
     writable = true
   }
-}`, b.Dir, Inside)).Connect(t)
+}`, b.Dir, Inside))
+	b.Client = b.Host.Connect(t)
 
 	command := append(b.command(t, scale), b.URL+b.site.visit(first))
 	b.Call(t, "launch_app", hosttest.Args{"command": command, "timeout_ms": hosttest.Patience.Milliseconds(), "observe": "none"})

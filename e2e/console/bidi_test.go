@@ -96,7 +96,7 @@ func (b *browser) startChromium(t testing.TB) {
 	var session struct {
 		Value struct{ Capabilities struct{ WebSocketURL string } }
 	}
-	if response, text := fetch(t, "POST", "http://127.0.0.1:"+port+"/session", string(wish)); response.StatusCode != http.StatusOK || json.Unmarshal([]byte(text), &session) != nil {
+	if response, text := Fetch(t, "POST", "http://127.0.0.1:"+port+"/session", string(wish)); response.StatusCode != http.StatusOK || json.Unmarshal([]byte(text), &session) != nil {
 		t.Fatal(text)
 	}
 	b.connect(t, session.Value.Capabilities.WebSocketURL)

@@ -18,7 +18,7 @@ func TestTokenReachesADesktopOnlyAsFarAsItsAgentsTools(t *testing.T) {
 	}
 	h := Start(t, config+"}\n"+agents)
 	_, code, _ := strings.Cut(link(t, h), "#code=")
-	operator := signIn(t, base(h), "code", code)
+	operator := SignIn(t, base(h), "code", code)
 
 	for _, c := range []struct {
 		owner       string
@@ -37,31 +37,31 @@ func TestTokenReachesADesktopOnlyAsFarAsItsAgentsTools(t *testing.T) {
 				}
 			}
 
-			open := func(key, view string) *socket {
-				return dial(t, base(h), Args{"key": key, "view": view, "owner": c.owner, "id": "default"})
+			open := func(key, view string) *Socket {
+				return OpenSocket(t, base(h), Args{"key": key, "view": view, "owner": c.owner, "id": "default"})
 			}
-			key := signIn(t, base(h), "token", c.owner+annToken)
+			key := SignIn(t, base(h), "token", c.owner+annToken)
 			page := open(key, "session")
-			for _, s := range []*socket{open(key, "tile"), page} {
-				s.until(map[bool]string{true: "PNG", false: "may not see the screen"}[c.sees])
+			for _, s := range []*Socket{open(key, "tile"), page} {
+				s.Until(map[bool]string{true: "PNG", false: "may not see the screen"}[c.sees])
 			}
 			for _, owner := range []string{"blind", "looker", "driver"} {
-				_, said := fetch(t, "PUT", base(h)+"/console/files?id=default&name=a&owner="+owner, "text", "Authorization", "Bearer "+key)
+				_, said := Fetch(t, "PUT", base(h)+"/console/files?id=default&name=a&owner="+owner, "text", "Authorization", "Bearer "+key)
 				if uploaded := said == "/home/agent/a"; uploaded != (c.types && owner == c.owner) {
 					t.Errorf("an upload to the session of %s gave %q", owner, said)
 				}
 			}
-			page.send(Args{"type": "take"})
+			page.Send(Args{"type": "take"})
 			if c.types {
-				page.until(`"control":true`)
+				page.Until(`"control":true`)
 				return
 			}
-			page.until("Not taken over: this caller may not")
+			page.Until("Not taken over: this caller may not")
 
 			page = open(operator, "session")
-			page.until("PNG")
-			page.send(Args{"type": "take"})
-			page.until(`"control":true`)
+			page.Until("PNG")
+			page.Send(Args{"type": "take"})
+			page.Until(`"control":true`)
 		})
 	}
 }

@@ -22,10 +22,10 @@ func TestMetricsAndHealth(t *testing.T) {
 	h.Run(t, "admin", "plugin", "restart", "fix")
 	running := agent.Wait(t.Context(), t, "fix_wait", Args{})
 
-	if response, _ := fetch(t, "GET", base(h)+"/metrics", ""); response.StatusCode != http.StatusUnauthorized {
+	if response, _ := Fetch(t, "GET", base(h)+"/metrics", ""); response.StatusCode != http.StatusUnauthorized {
 		t.Errorf("without a token /metrics answers %s", response.Status)
 	}
-	_, text := fetch(t, "GET", base(h)+"/metrics", "", "Authorization", "Bearer "+h.Token)
+	_, text := Fetch(t, "GET", base(h)+"/metrics", "", "Authorization", "Bearer "+h.Token)
 	for _, line := range []string{
 		`calls_total{outcome="success",tool="data_collection::screenshot"} 2`,
 		`calls_total{outcome="refused",tool="unknown"} 2`,
@@ -41,7 +41,7 @@ func TestMetricsAndHealth(t *testing.T) {
 	}
 
 	health := func() int {
-		response, _ := fetch(t, "GET", base(h)+"/healthz", "", "Host", "a-probe.example")
+		response, _ := Fetch(t, "GET", base(h)+"/healthz", "", "Host", "a-probe.example")
 		return response.StatusCode
 	}
 	if status := health(); status != http.StatusOK {

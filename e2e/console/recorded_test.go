@@ -15,12 +15,12 @@ func TestTakeOverIsRecordedWithoutWhatWasTyped(t *testing.T) {
 	h := Start(t, Bundled+`record { dir = "recordings" }`)
 	agent := h.Connect(t)
 	agent.Call(t, "launch_app", Args{"command": []string{"zenity", "--entry"}})
-	page := dial(t, base(h), Args{"key": signIn(t, base(h), "token", h.Token), "view": "session", "owner": "local", "id": "default"})
-	page.send(Args{"type": "take"})
-	page.until(`"control":true`)
-	page.send(Args{"type": "input", "events": []Args{{"type": "text", "text": "typed-by-hand"}}})
-	page.send(Args{"type": "release"})
-	page.until(`"control":false`)
+	page := OpenSocket(t, base(h), Args{"key": SignIn(t, base(h), "token", h.Token), "view": "session", "owner": "local", "id": "default"})
+	page.Send(Args{"type": "take"})
+	page.Until(`"control":true`)
+	page.Send(Args{"type": "input", "events": []Args{{"type": "text", "text": "typed-by-hand"}}})
+	page.Send(Args{"type": "release"})
+	page.Until(`"control":false`)
 
 	var calls []byte
 	poll.Until(t, "the screen after the hand-back is recorded", func() bool {

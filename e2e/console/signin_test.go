@@ -101,16 +101,15 @@ func TestSigningOutEndsEverySignInOfTheBrowser(t *testing.T) {
 		}
 		tabs[0].close()
 		tabs[1].do("browsingContext.activate", Args{})
-		feed := dial(t, base(h), Args{"key": keys[0], "view": "overview"})
-		feed.until("overview")
+		feed := OpenSocket(t, base(h), Args{"key": keys[0], "view": "overview"})
+		feed.Until("overview")
 		tabs[1].click("#sign-out")
 		tabs[1].shows("form", "Sign in")
 		tabs[2].shows("form", "Sign in")
-		for range feed.messages { // until the host has been told
-		}
+		feed.Ends() // once the host has been told
 		for _, key := range keys {
 			poll.Until(t, "the key is refused", func() bool {
-				_, more := <-dial(t, base(h), Args{"key": key, "view": "overview"}).messages
+				_, more := OpenSocket(t, base(h), Args{"key": key, "view": "overview"}).Next()
 				return !more
 			})
 		}

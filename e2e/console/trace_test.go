@@ -265,19 +265,19 @@ server {
 	pictures, _ := filepath.Glob(filepath.Join(h.Dir, "recordings", id, "pictures", "*"))
 
 	for _, when := range []string{"live", "after a restart"} {
-		ann, bob := signIn(t, base(h), "token", annToken), signIn(t, base(h), "token", bobToken)
-		own := dial(t, base(h), Args{"key": ann, "view": "session", "recording": id})
-		own.until(`"steps":[`)
-		own.send(Args{"type": "detail", "step": 1})
-		Contains(t, own.until(`"detail"`), `"after":"`)
-		dial(t, base(h), Args{"key": bob, "view": "session", "recording": id}).closes(4404)
-		feed := dial(t, base(h), Args{"key": bob, "view": "overview"})
-		if seen := feed.until(`"recordings"`) + feed.until(`"overview"`); strings.Contains(seen, "of-ann") {
+		ann, bob := SignIn(t, base(h), "token", annToken), SignIn(t, base(h), "token", bobToken)
+		own := OpenSocket(t, base(h), Args{"key": ann, "view": "session", "recording": id})
+		own.Until(`"steps":[`)
+		own.Send(Args{"type": "detail", "step": 1})
+		Contains(t, own.Until(`"detail"`), `"after":"`)
+		OpenSocket(t, base(h), Args{"key": bob, "view": "session", "recording": id}).Closes(4404)
+		feed := OpenSocket(t, base(h), Args{"key": bob, "view": "overview"})
+		if seen := feed.Until(`"recordings"`) + feed.Until(`"overview"`); strings.Contains(seen, "of-ann") {
 			t.Errorf("%s, bob's overview has %s", when, seen)
 		}
 		for _, part := range []string{"/export", "/pictures/" + filepath.Base(pictures[0])} {
 			for key, want := range map[string]int{ann: http.StatusOK, bob: http.StatusNotFound, "": http.StatusUnauthorized} {
-				if response, _ := fetch(t, "GET", base(h)+"/console/recordings/"+id+part, "", "Authorization", "Bearer "+key); response.StatusCode != want {
+				if response, _ := Fetch(t, "GET", base(h)+"/console/recordings/"+id+part, "", "Authorization", "Bearer "+key); response.StatusCode != want {
 					t.Errorf("%s, %s answers %s, want %d", when, part, response.Status, want)
 				}
 			}

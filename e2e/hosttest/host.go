@@ -135,7 +135,7 @@ func (h *Host) Launch(t testing.TB, flags ...string) {
 			t.Error("the host did not shut down")
 		}
 	})
-	serving := regexp.MustCompile(`serving MCP: url=(\S+)`)
+	serving := regexp.MustCompile(`serving MCP(?:: url=|".*"url":")([^\s,}]+)`)
 	poll.Until(t, "the host serves", func() bool {
 		select {
 		case <-exited:
@@ -157,6 +157,11 @@ func (h *Host) Launch(t testing.TB, flags ...string) {
 		}
 		return true
 	})
+}
+
+// BlockLog has nobody read the host's stderr once it serves. It comes before Launch.
+func (h *Host) BlockLog() {
+	h.Wrapper = []string{"bash", "-c", `exec "$@" 2> >(sed -u '/serving MCP/q' >&2; exec tail --pid=$$ -s 0.1 -f /dev/null 2>&-)`, "bash"}
 }
 
 // Log returns what the host has written to stderr.

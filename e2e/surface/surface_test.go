@@ -92,6 +92,7 @@ func allTools(t *testing.T) (tools []toolInfo) {
 plugin "action" "shell" { builtin = "shell" }
 plugin "data_collection" "officecollector" { builtin = "officecollector" }
 plugin "action" "officeexec" { builtin = "officeexec" }
+secret "any" { value = "not in any description" }
 model "openai" {
   name     = "none"
   base_url = "http://127.0.0.1:1"

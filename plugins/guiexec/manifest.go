@@ -11,7 +11,7 @@ var Manifest = manifest.Plugin{
 	// Every action can return a screenshot.
 	Tools: map[string]manifest.Tool{
 		"click":         {Access: manifest.Screen | manifest.Input, Targeted: true},
-		"type_text":     {Access: manifest.Screen | manifest.Input, Targeted: true, Typed: "text"},
+		"type_text":     {Access: manifest.Screen | manifest.Input, Targeted: true, Typed: "text", Secret: "secret"},
 		"press_keys":    {Access: manifest.Screen | manifest.Input, Typed: "keys", TypedAs: manifest.Keys, InWindow: true},
 		"set_value":     {Access: manifest.Screen, Targeted: true, Typed: "value"},
 		"select_menu":   {Access: manifest.Screen, InWindow: true},

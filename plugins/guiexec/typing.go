@@ -2,6 +2,7 @@ package guiexec
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"unicode/utf8"
@@ -9,13 +10,15 @@ import (
 	"github.com/deskhost/deskhost/plugins/internal/act"
 	"github.com/deskhost/deskhost/plugins/internal/desk"
 	"github.com/deskhost/deskhost/plugins/internal/ui"
+	"github.com/deskhost/deskhost/plugins/manifest"
 	"github.com/deskhost/deskhost/sdk"
 )
 
 const maxText = 50_000 // characters
 
 type typeArgs struct {
-	Text string `json:"text"`
+	Text   *string `json:"text,omitempty"`
+	Secret string  `json:"secret,omitempty" jsonschema:"in place of text: the name of one from list_secrets"`
 	ui.Target
 	Replace bool   `json:"replace,omitempty" jsonschema:"replace what the field holds"`
 	Submit  bool   `json:"submit,omitempty" jsonschema:"press Enter afterwards"`
@@ -31,7 +34,13 @@ func typable(text string) (string, error) {
 }
 
 func (e *executor) typeText(ctx context.Context, in typeArgs) (sdk.Result, error) {
-	text, err := typable(in.Text)
+	if in.Secret != "" {
+		return e.typeSecret(ctx, in)
+	}
+	if in.Text == nil {
+		return sdk.Result{}, errors.New(`missing required argument "text"`)
+	}
+	text, err := typable(*in.Text)
 	if err = errors.Join(err, in.Check()); err != nil {
 		return sdk.Result{}, err
 	}
@@ -40,4 +49,19 @@ func (e *executor) typeText(ctx context.Context, in typeArgs) (sdk.Result, error
 	}
 	typing := act.Typing{Text: text, Method: act.Method(in.Method), Replace: in.Replace, Submit: in.Submit}
 	return e.actor.Do(ctx, in.mode(), func(s *act.Session) (string, error) { return s.TypeText(ctx, in.Target, typing) })
+}
+
+func (e *executor) typeSecret(ctx context.Context, in typeArgs) (sdk.Result, error) {
+	var secret manifest.Secret
+	switch {
+	case in.Text != nil && *in.Text != "":
+		return sdk.Result{}, errors.New("give text or secret, not both")
+	case json.Unmarshal(sdk.Meta(ctx, manifest.SecretKey), &secret) != nil || secret.Name != in.Secret:
+		return sdk.Result{}, errors.New(`nothing was typed: the host gives secrets only to the builtin guiexec of scope "desktop"`)
+	}
+	if err := in.Check(); err != nil {
+		return sdk.Result{}, err
+	}
+	typing := act.Typing{Replace: in.Replace, Submit: in.Submit}
+	return e.actor.Do(ctx, in.mode(), func(s *act.Session) (string, error) { return s.TypeSecret(ctx, in.Target, secret, typing) })
 }

@@ -41,8 +41,9 @@ type Access uint8
 
 // The ways to reach a desktop.
 const (
-	Screen Access = 1 << iota // pictures of the screen
-	Input                     // free use of the mouse or the keyboard
+	Screen  Access = 1 << iota // pictures of the screen
+	Input                      // free use of the mouse or the keyboard
+	Desktop                    // a desktop and its snapshots; the host gives it to every tool that runs in one
 )
 
 // Has reports whether a includes all of wanted.
@@ -50,6 +51,17 @@ func (a Access) Has(wanted Access) bool { return a&wanted == wanted }
 
 // GlanceKey is set in the _meta of a camera's call when the picture is for the host, and the caller will not see it.
 const GlanceKey = "deskhost/glance"
+
+// SecretKey holds a Secret in the _meta of a call that names one.
+const SecretKey = "deskhost/secret"
+
+// Secret is a value to be typed, and where its block allows that: in a page of one of Origins,
+// or a window of one of Apps. With neither, anywhere.
+type Secret struct {
+	Name, Value   string
+	Origins, Apps []string
+	Unmasked      bool // it may go into a field that shows it
+}
 
 // Entry is the way in which a tool enters text.
 type Entry uint8
@@ -72,6 +84,8 @@ type Tool struct {
 	// if it may be a password, and a replay can change it.
 	Typed   string
 	TypedAs Entry
+	// Secret names the argument that may name a secret.
+	Secret string
 	// Targeted says that it takes a target: ref, or name with role and window, or x and y.
 	Targeted bool
 	// InWindow says that it takes no target, but acts in a window that must be there already.

@@ -6,6 +6,7 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"encoding/pem"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -84,13 +85,13 @@ func TestHostAndOrigin(t *testing.T) {
 }
 
 func TestBearerTokens(t *testing.T) {
-	guard := must(access.New(config.Server{Auth: true, Tokens: []config.Token{{Name: "ci", Value: "secret", Agents: []string{"app"}}, {Name: "blank"}}}))
+	guard := must(access.New(config.Server{Auth: true, Tokens: []config.Token{{Name: "ci", Value: "secret"}, {Name: "blank"}}}))
 	for header, owner := range map[string]string{"Bearer secret": "ci", "bearer  secret": "ci", "Bearer secre": "", "Bearer ": "", "Basic secret": "", "": ""} {
 		request, recorder := httptest.NewRequest(http.MethodGet, "/", nil), httptest.NewRecorder()
 		request.Header.Set("Authorization", header)
 		who, ok := guard.Authenticate(recorder, request)
 		refused := recorder.Code == http.StatusUnauthorized && recorder.Header().Get("WWW-Authenticate") != ""
-		if who.Owner != owner || ok != (owner != "") || ok == refused || ok && !slices.Equal(who.Agents, []string{"app"}) {
+		if who.Owner != owner || ok != (owner != "") || ok == refused {
 			t.Errorf("%q: %+v, %v, status %d", header, who, ok, recorder.Code)
 		}
 	}
@@ -126,10 +127,18 @@ func TestRacingHostsAgreeOnOnePrivateToken(t *testing.T) {
 	}
 }
 
+func listen(server config.Server) (net.Listener, string, error) {
+	guard, err := access.New(server)
+	if err != nil {
+		return nil, "", err
+	}
+	return guard.Listen()
+}
+
 func TestClientReachesAndTrustsTheBaseURL(t *testing.T) {
 	files, roots := certificate(t, "localhost")
 	for prefix, files := range map[string]*config.TLS{"http://127.0.0.1:": nil, "https://localhost:": files} {
-		listener, base, err := access.Listen(config.Server{Listen: "127.0.0.1:0", TLS: files})
+		listener, base, err := listen(config.Server{Listen: "127.0.0.1:0", TLS: files})
 		if err != nil || !strings.HasPrefix(base, prefix) {
 			t.Fatalf("%s, %v; want %s", base, err, prefix)
 		}
@@ -139,20 +148,43 @@ func TestClientReachesAndTrustsTheBaseURL(t *testing.T) {
 		client := http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}}}
 		must(client.Get(base)).Body.Close()
 
-		if _, _, err := access.Listen(config.Server{Listen: listener.Addr().String()}); err == nil || !strings.Contains(err.Error(), "change server.listen") {
+		if _, _, err := listen(config.Server{Listen: listener.Addr().String()}); err == nil || !strings.Contains(err.Error(), "change server.listen") {
 			t.Errorf("a taken port gives %v", err)
 		}
 	}
 }
 
 func TestUnsafeListenersAreRefused(t *testing.T) {
+	t.Setenv("DESKHOST_STATE_DIR", t.TempDir())
 	for want, server := range map[string]config.Server{
 		"auth = false":    {Listen: ":0", Plaintext: true},
 		"add a tls block": {Listen: "0.0.0.0:0", Auth: true},
 		"missing.pem":     {Listen: "127.0.0.1:0", TLS: &config.TLS{Cert: "missing.pem", Key: "missing.pem"}},
 	} {
-		if _, _, err := access.Listen(server); err == nil || !strings.Contains(err.Error(), want) {
+		if _, _, err := listen(server); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}
+}
+
+func TestNewCertificateServesNewConnections(t *testing.T) {
+	first, _ := certificate(t, "localhost")
+	second, roots := certificate(t, "localhost", "desk.example")
+	guard := must(access.New(config.Server{Listen: "127.0.0.1:0", TLS: first}))
+	listener, base, err := guard.Listen()
+	if err != nil {
+		t.Fatal(err)
+	}
+	server := &http.Server{Handler: http.NotFoundHandler()}
+	go func() { _ = server.Serve(listener) }()
+	defer server.Close()
+
+	if _, err := guard.Plan(config.Server{TLS: &config.TLS{Cert: "missing.pem"}}); err == nil {
+		t.Error("a missing certificate was taken")
+	}
+	if report := must(guard.Plan(config.Server{TLS: second}))(); len(report) != 1 || !strings.Contains(report[0], "new certificate") {
+		t.Errorf("the report is %q", report)
+	}
+	client := http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots, ServerName: "desk.example"}}}
+	must(client.Get(base)).Body.Close()
 }

@@ -17,19 +17,14 @@ import (
 
 // Listen opens the server's address, with TLS if it has a tls block.
 // The base URL has the real port and no path.
-func Listen(server config.Server) (listener net.Listener, baseURL string, err error) {
+func (g *Guard) Listen() (listener net.Listener, baseURL string, err error) {
+	server := g.server
 	if !isLoopback(hostname(server.Listen)) {
 		if !server.Auth {
 			return nil, "", fmt.Errorf("%s is beyond loopback, so auth = false is not allowed", server.Listen)
 		}
 		if server.TLS == nil && !server.Plaintext {
 			return nil, "", fmt.Errorf("%s is beyond loopback; add a tls block, or plaintext = true", server.Listen)
-		}
-	}
-	var pair tls.Certificate
-	if server.TLS != nil {
-		if pair, err = loadCertificate(server.TLS); err != nil {
-			return nil, "", err
 		}
 	}
 	listener, err = net.Listen("tcp", server.Listen)
@@ -39,10 +34,12 @@ func Listen(server config.Server) (listener net.Listener, baseURL string, err er
 		return nil, "", fmt.Errorf("%w; check server.listen", err)
 	}
 	port := strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)
-	base := url.URL{Scheme: "http", Host: net.JoinHostPort(dialName(server.Listen, pair.Leaf), port)}
+	base := url.URL{Scheme: "http", Host: net.JoinHostPort(dialName(server.Listen, nil), port)}
+	listener = bound(listener, descriptors())
 	if server.TLS != nil {
-		base.Scheme = "https"
-		listener = tls.NewListener(listener, &tls.Config{Certificates: []tls.Certificate{pair}})
+		base = url.URL{Scheme: "https", Host: net.JoinHostPort(dialName(server.Listen, g.rules.Load().site.cert.Leaf), port)}
+		current := func(*tls.ClientHelloInfo) (*tls.Certificate, error) { return g.rules.Load().site.cert, nil }
+		listener = tls.NewListener(listener, &tls.Config{GetCertificate: current})
 	}
 	return listener, base.String(), nil
 }

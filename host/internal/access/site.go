@@ -1,7 +1,7 @@
 package access
 
 import (
-	"crypto/x509"
+	"crypto/tls"
 	"fmt"
 	"net"
 	"net/http"
@@ -10,6 +10,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/deskhost/deskhost/host/internal/config"
 )
@@ -20,7 +21,7 @@ type site struct {
 	exposed bool // listens beyond loopback
 	names   []string
 	origins []string
-	cert    *x509.Certificate // nil without TLS
+	cert    *tls.Certificate // nil without TLS
 }
 
 func newSite(server config.Server) (site, error) {
@@ -42,9 +43,19 @@ func newSite(server config.Server) (site, error) {
 		if err != nil {
 			return site{}, err
 		}
-		s.cert = pair.Leaf
+		s.cert = &pair
 	}
 	return s, nil
+}
+
+func (s site) changesFrom(old site) (report []string) {
+	if !slices.Equal(s.names, old.names) || !slices.Equal(s.origins, old.origins) {
+		report = append(report, "changed the allowed hosts and origins")
+	}
+	if s.cert != nil && old.cert != nil && !s.cert.Leaf.Equal(old.cert.Leaf) {
+		report = append(report, "new connections get the new certificate, which is valid until "+s.cert.Leaf.NotAfter.Format(time.DateOnly))
+	}
+	return report
 }
 
 func (s site) check(r *http.Request) error {
@@ -70,7 +81,7 @@ func (s site) answersTo(name string) bool {
 	if _, err := netip.ParseAddr(name); err == nil && s.exposed {
 		return true // an address cannot be rebound, and behind NAT the host does not know its own
 	}
-	return s.cert != nil && s.cert.VerifyHostname(name) == nil
+	return s.cert != nil && s.cert.Leaf.VerifyHostname(name) == nil
 }
 
 // admits minds the port: another port of this machine is another program's page.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/deskhost/deskhost/host/internal/catalog"
 	"github.com/deskhost/deskhost/host/internal/config"
+	"github.com/deskhost/deskhost/host/internal/inbox"
 	"github.com/deskhost/deskhost/host/internal/plugin"
 	"github.com/deskhost/deskhost/host/internal/router"
 	"github.com/deskhost/deskhost/host/internal/session"
@@ -43,6 +44,9 @@ const (
 	FlushRecordings Op[None, Recordings]            = "recordings"
 	GetStore        Op[None, config.Store]          = "store"
 	SnapshotChanged Op[store.Key, None]             = "snapshot/changed"
+	ListItems       Op[inbox.Kind, []inbox.Item]    = "inbox/list"
+	ShowItem        Op[ItemRef, ShownItem]          = "inbox/show"
+	AnswerItem      Op[AnswerRequest, None]         = "inbox/answer"
 )
 
 // Info says how to reach a running host.
@@ -161,7 +165,9 @@ func answer(w http.ResponseWriter, out any, err error) {
 		http.Error(w, err.Error(), http.StatusUnprocessableEntity)
 		return
 	}
-	_ = json.NewEncoder(w).Encode(out)
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false) // arguments that wait for approval are shown as they are
+	_ = encoder.Encode(out)
 }
 
 const maxRequest = 16 << 20

@@ -8,7 +8,6 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/deskhost/deskhost/host/internal/catalog"
@@ -30,8 +29,10 @@ type Server struct {
 	Recorder *record.Recorder // nil if nothing is recorded
 	// ConsoleLink returns a link that signs a browser in to the console.
 	ConsoleLink func() (string, error)
-
-	reloading sync.Mutex
+	// Token returns one that the host accepts now, or "".
+	Token func() string
+	// Reload reads the configuration again, and returns a line for each thing that it did.
+	Reload func(context.Context) ([]string, error)
 }
 
 // Handler returns what is to be served on the admin socket.
@@ -72,6 +73,9 @@ func (s *Server) Handler() http.Handler {
 		s.Sessions.SnapshotChanged(key)
 		return None{}, nil
 	})
+	ListItems.handle(mux, s.listItems)
+	ShowItem.handle(mux, s.showItem)
+	AnswerItem.handle(mux, s.answerItem)
 	mux.HandleFunc("PUT /files", s.upload)
 	mux.HandleFunc("GET /files", s.download)
 	return mux
@@ -108,6 +112,7 @@ func (s *Server) info(context.Context, None) (Info, error) {
 	runtime.GC()
 	runtime.ReadMemStats(&memory)
 	info := s.Info
+	info.Token = s.Token()
 	info.Goroutines, info.HeapBytes = runtime.NumGoroutine(), memory.HeapAlloc
 	return info, nil
 }

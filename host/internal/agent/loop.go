@@ -35,7 +35,7 @@ const maxEmptyReplies = 3
 
 // converse takes steps until the model has no more to do. A step is one reply and its calls.
 func (r *run) converse(ctx context.Context) error {
-	c, emptyReplies := r.model.Start(instructions, r.task.text), 0
+	c, emptyReplies := r.model.Start(instructions, r.task.text+r.aboutSecrets()), 0
 	for step := 1; step <= r.maxSteps; step++ {
 		tell := func(doing string) { r.task.tell(fmt.Sprintf("step %d: %s", step, doing)) }
 		reply, err := r.ask(ctx, c, tell)
@@ -69,6 +69,16 @@ func (r *run) converse(ctx context.Context) error {
 		}
 	}
 	return cmp.Or(context.Cause(ctx), fmt.Errorf("the task is unfinished at the limit of %d steps; split it, or raise model.max_steps", r.maxSteps))
+}
+
+// aboutSecrets stands in for list_secrets, since a task's model has only the plugins' tools.
+func (r *run) aboutSecrets() string {
+	secrets := r.work.Secrets()
+	if len(secrets) == 0 {
+		return ""
+	}
+	list, _ := json.Marshal(secrets)
+	return "\n\nThe secrets that type_text can type for you, by name: " + string(list)
 }
 
 // ask offers the tools that there are now, and records the reply.

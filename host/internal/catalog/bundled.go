@@ -15,7 +15,7 @@ import (
 func Traits(p *plugin.Plugin, name string) manifest.Tool {
 	traits := plugins.Find(p.Config.Builtin).Tools[name]
 	if p.Config.Scope != config.ScopeDesktop { // the screen that it has is not a session's
-		traits.Access, traits.Camera = 0, false
+		traits.Access, traits.Camera, traits.Secret = 0, false, ""
 	}
 	return traits
 }
@@ -24,7 +24,7 @@ func Traits(p *plugin.Plugin, name string) manifest.Tool {
 // A file without agent blocks gives no agent a list to keep to.
 func (s *Snapshot) Access(agents ...string) (access manifest.Access) {
 	if len(s.declared) == 0 {
-		return manifest.Screen | manifest.Input
+		return manifest.Screen | manifest.Input | manifest.Desktop
 	}
 	for _, agent := range agents {
 		access |= s.access[agent]

@@ -105,7 +105,6 @@ func (c *Catalog) swap(next func(*Snapshot) *Snapshot) (dropped []*plugin.Plugin
 		}
 	}
 	c.draining = append(c.draining, dropped...)
-	listeners := slices.Collect(maps.Keys(c.listeners))
 	c.mu.Unlock()
 
 	for p, warnings := range after.skipped {
@@ -116,11 +115,19 @@ func (c *Catalog) swap(next func(*Snapshot) *Snapshot) (dropped []*plugin.Plugin
 		}
 	}
 	if !maps.EqualFunc(before.tables, after.tables, sameTools) {
-		for _, notify := range listeners {
-			(*notify)()
-		}
+		c.Announce()
 	}
 	return dropped
+}
+
+// Announce calls the listeners of OnChange.
+func (c *Catalog) Announce() {
+	c.mu.Lock()
+	listeners := slices.Collect(maps.Keys(c.listeners))
+	c.mu.Unlock()
+	for _, notify := range listeners {
+		(*notify)()
+	}
 }
 
 func sameTools(a, b *Table) bool {

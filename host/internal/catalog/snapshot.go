@@ -69,6 +69,9 @@ func newSnapshot(entries []entry, declared []config.Agent) *Snapshot {
 			s.tables[Grant{agent.Name, root.Name}] = t
 			for _, offered := range t.Tools {
 				s.access[agent.Name] |= Traits(offered.Plugin, offered.Name).Access
+				if offered.Plugin.Config.Scope == config.ScopeDesktop {
+					s.access[agent.Name] |= manifest.Desktop
+				}
 			}
 		}
 	}
@@ -99,6 +102,16 @@ func (s *Snapshot) add(t *Table, p *plugin.Plugin) {
 
 // Agents returns the agents' names in the order of the file. The caller must not change the slice.
 func (s *Snapshot) Agents() []string { return s.agents }
+
+// Tools returns those of the agents in all their roots, so some perhaps twice.
+func (s *Snapshot) Tools(agents ...string) (tools []plugin.Tool) {
+	for root, t := range s.tables {
+		if slices.Contains(agents, root.Agent) {
+			tools = append(tools, t.Tools...)
+		}
+	}
+	return tools
+}
 
 // Declared returns the declarations of the plugins.
 func (s *Snapshot) Declared() (plugins []config.Plugin) {

@@ -3,6 +3,7 @@
 package config
 
 import (
+	"slices"
 	"time"
 
 	"github.com/deskhost/deskhost/host/internal/tool"
@@ -24,6 +25,8 @@ type Config struct {
 	Model     *Model
 	UFO       *UFO
 	Record    *Record // nil records nothing
+	Secrets   []Secret
+	Approvals []Approval
 }
 
 // Server is the HTTP front door.
@@ -39,8 +42,14 @@ type Server struct {
 
 // Token is a bearer token. Its name owns the sessions that it makes.
 type Token struct {
-	Name, Value string
-	Agents      []string // nil for all
+	Name, Value              string
+	Agents, Desktops         []string // nil for all
+	MaxSessions, MaxDesktops int      // 0 for no limit of its own
+}
+
+// MayUse reports whether the token may have desktops of the block with that name.
+func (t Token) MayUse(desktop string) bool {
+	return t.Desktops == nil || slices.Contains(t.Desktops, desktop)
 }
 
 // TLS names a certificate and its key.
@@ -77,9 +86,17 @@ type Desktop struct {
 	Setup          [][]string // commands that are launched before a session gets the desktop
 	Snapshot       string     // NAME or TOKEN/NAME, to start from
 	Persist        bool
+	Limits         Limits
 	Command        []string // of the command provider
 	QEMU           QEMU
 	Kubernetes     Kubernetes
+}
+
+// Limits bound one desktop of xvfb or kubernetes. 0 is no limit.
+type Limits struct {
+	Memory    int64 // bytes
+	Processes int   // threads count too
+	CPUs      float64
 }
 
 // Mount shows a host path inside a sandbox.

@@ -66,8 +66,7 @@ func readDesktop(b *block) Desktop {
 	b.command("command", &d.Command)
 
 	b.location("disk", &d.QEMU.Disk)
-	b.amount("memory", &d.QEMU.Memory, 128)
-	b.count("cpus", &d.QEMU.CPUs, 1, 255)
+	readLimits(b, &d)
 	b.choice("accel", &d.QEMU.Accel, "auto", "kvm", "tcg")
 
 	b.text("image", &d.Kubernetes.Image)
@@ -97,13 +96,26 @@ func refuseOtherProviders(b *block, provider string) {
 		{[]string{"network"}, []string{"xvfb", "qemu"}},
 		{[]string{"temp_size"}, []string{"xvfb", "qemu", "kubernetes"}},
 		{[]string{"command"}, []string{"command"}},
-		{[]string{"disk", "memory", "cpus", "accel"}, []string{"qemu"}},
+		{[]string{"memory", "cpus"}, []string{"xvfb", "qemu", "kubernetes"}},
+		{[]string{"processes"}, []string{"xvfb"}},
+		{[]string{"disk", "accel"}, []string{"qemu"}},
 		{[]string{"image", "pod_template", "kubeconfig", "context", "namespace"}, []string{"kubernetes"}},
 	} {
 		if !slices.Contains(group.providers, provider) {
 			b.refuse("does not apply here; it is for the provider "+alternatives(group.providers), group.settings...)
 		}
 	}
+}
+
+func readLimits(b *block, d *Desktop) {
+	if d.Provider == "qemu" {
+		b.amount("memory", &d.QEMU.Memory, 128)
+		b.count("cpus", &d.QEMU.CPUs, 1, 255)
+		return
+	}
+	b.amount("memory", &d.Limits.Memory, 128)
+	b.number("cpus", &d.Limits.CPUs, 0.1, 1024)
+	b.count("processes", &d.Limits.Processes, 64, 4_000_000)
 }
 
 func readPool(b *block, d *Desktop) {

@@ -35,7 +35,7 @@ func LoadPlugins(path string) ([]Plugin, error) {
 	}
 	plugins := readPlugins(b)
 	for _, child := range b.body.Blocks {
-		if slices.Contains([]string{"server", "sessions", "execution", "desktop", "store", "agent", "model", "ufo", "record"}, child.Type) {
+		if slices.Contains([]string{"server", "sessions", "execution", "desktop", "store", "agent", "model", "ufo", "record", "secret", "approval"}, child.Type) {
 			b.problem(child.TypeRange, "only plugin blocks can be added; put the %s block in the host's configuration and run `host admin reload`", child.Type)
 			b.refused = append(b.refused, child.Type)
 		}
@@ -59,7 +59,18 @@ func readConfig(b *block) (*Config, error) {
 	if agents == nil {
 		agents = []string{DefaultName}
 	}
-	b.one("server", nil, func(b *block) { readServer(b, &c.Server, agents) })
+	if desktops := readDesktops(b); desktops != nil {
+		c.Desktops = desktops
+	}
+	var desktops, tokens []string
+	for _, d := range c.Desktops {
+		desktops = append(desktops, d.Name)
+	}
+	b.one("server", nil, func(b *block) {
+		readServer(b, &c.Server, agents, desktops)
+		tokens = declaredNames(b, "token")
+	})
+	c.Secrets, c.Approvals = readSecrets(b, tokens), readApprovals(b)
 	b.one("sessions", nil, func(b *block) {
 		b.count("max", &c.Sessions.Max, 1, 1_000_000)
 		b.duration("idle_timeout", &c.Sessions.IdleTimeout)
@@ -71,9 +82,6 @@ func readConfig(b *block) (*Config, error) {
 		b.duration("timeout", &c.Execution.Timeout)
 		b.delay("command_delay", &c.Execution.CommandDelay)
 	})
-	if desktops := readDesktops(b); desktops != nil {
-		c.Desktops = desktops
-	}
 	b.one("store", nil, func(b *block) { readStore(b, &c.Store) })
 	b.one("model", []string{"API"}, func(b *block) { c.Model = readModel(b) })
 	b.one("ufo", nil, func(b *block) { c.UFO = readUFO(b) })

@@ -12,7 +12,7 @@ import (
 // LocalOwner owns the sessions of callers without a token, so no token may bear its name.
 const LocalOwner = "local"
 
-func readServer(b *block, s *Server, agents []string) {
+func readServer(b *block, s *Server, agents, desktops []string) {
 	exposed := false
 	if b.text("listen", &s.Listen) {
 		host, port, err := net.SplitHostPort(s.Listen)
@@ -31,7 +31,7 @@ func readServer(b *block, s *Server, agents []string) {
 		b.location("key", &s.TLS.Key)
 		b.require("cert", "key")
 	})
-	s.Tokens = readTokens(b, agents)
+	s.Tokens = readTokens(b, agents, desktops)
 
 	if exposed && !s.Auth {
 		b.failAt("auth", `= false is allowed only on loopback, and other machines can reach this listen address; listen on "127.0.0.1:PORT", or keep auth on`)
@@ -72,7 +72,7 @@ func readAllowed(b *block, s *Server) {
 	}
 }
 
-func readTokens(b *block, agents []string) (tokens []Token) {
+func readTokens(b *block, agents, desktops []string) (tokens []Token) {
 	owners := map[string]string{}
 	b.named("token", []string{"NAME"}, func(b *block, name string) {
 		b.checkSegment(name)
@@ -91,6 +91,10 @@ func readTokens(b *block, agents []string) (tokens []Token) {
 		if b.references("agents", &t.Agents, "agent", agents) && len(t.Agents) == 0 {
 			b.failAt("agents", "is empty, so the token could do nothing; leave it out to allow all agents")
 		}
+		b.references("desktops", &t.Desktops, "desktop", desktops)
+		b.refuseEmpty("desktops", t.Desktops)
+		b.count("max_sessions", &t.MaxSessions, 1, 1_000_000)
+		b.count("max_desktops", &t.MaxDesktops, 1, 100_000)
 		b.require("value")
 		tokens = append(tokens, t)
 	})

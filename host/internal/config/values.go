@@ -140,6 +140,21 @@ func (b *block) count(name string, into *int, least, most int) bool {
 	return true
 }
 
+func (b *block) number(name string, into *float64, least, most float64) bool {
+	expected := fmt.Sprintf("a number from %g to %g", least, most)
+	value, ok := b.value(name, cty.Number, expected)
+	if !ok {
+		return false
+	}
+	n, _ := value.AsBigFloat().Float64()
+	if n < least || n > most {
+		b.failAt(name, "must be %s", expected)
+		return false
+	}
+	*into = n
+	return true
+}
+
 // delay reads a duration that may be zero.
 func (b *block) delay(name string, into *time.Duration) bool {
 	const expected = `a duration with a unit, such as "500ms", "30s", "10m" or "1h30m"`
@@ -366,6 +381,13 @@ func (b *block) references(name string, into *[]string, kind string, declared []
 		}
 	}
 	return true
+}
+
+// refuseEmpty is for a list whose absence allows all.
+func (b *block) refuseEmpty(name string, list []string) {
+	if list != nil && len(list) == 0 {
+		b.failAt(name, "is empty, which would allow none; leave it out to allow all")
+	}
 }
 
 func hasControl(text string) bool { return strings.ContainsFunc(text, unicode.IsControl) }

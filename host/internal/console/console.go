@@ -13,6 +13,7 @@ import (
 	"net/http"
 	"path"
 	"strings"
+	"sync"
 
 	"github.com/hashicorp/go-hclog"
 
@@ -35,15 +36,16 @@ const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src
 
 // Console serves the page and its sockets.
 type Console struct {
-	router   *router.Router
-	sessions *session.Manager
-	catalog  *catalog.Catalog
-	recorder *record.Recorder // nil if nothing is recorded
-	program  string
-	log      hclog.Logger
-	journal  *journal
-	passes   passes
-	sockets  drain.Gate
+	router    *router.Router
+	sessions  *session.Manager
+	catalog   *catalog.Catalog
+	recorder  *record.Recorder // nil if nothing is recorded
+	program   string
+	log       hclog.Logger
+	journal   *journal
+	passes    passes
+	sockets   drain.Gate
+	socketsOf sync.Map // an *atomic.Int32 for each name that has signed in
 }
 
 // New returns a console. Give Observe to the router, after the recorder's. program is how the page's examples name the command.

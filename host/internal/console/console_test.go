@@ -102,12 +102,12 @@ func TestQueuedInputKeepsItsOrderAndDropsOnlyMoves(t *testing.T) {
 
 func TestMalformedFramesAreRefused(t *testing.T) {
 	for _, text := range []string{"", `{"size":[0,5]}`, `{"size":[99999,5]}`, `{"size":[5,5],"patches":[[0,0]]}`, `{"size":[5,5],"clicks":[{"x":"1"}]}`} {
-		if _, _, err := pack(tool.Text(text), false); err == nil {
+		if _, _, err := pack(tool.Text(text), false, strings.Clone); err == nil {
 			t.Errorf("%s was passed on", text)
 		}
 	}
 	for _, byPerson := range []bool{false, true} {
-		message, _, err := pack(tool.Text(`{"size":[5,5],"clicks":[{"x":1}]}`), byPerson)
+		message, _, err := pack(tool.Text(`{"size":[5,5],"clicks":[{"x":1}]}`), byPerson, strings.Clone)
 		if err != nil || strings.Contains(string(message), "clicks") == byPerson {
 			t.Errorf("with a person driving (%t) the message is %q, %v", byPerson, message, err)
 		}

@@ -4,10 +4,12 @@ import (
 	"context"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/deskhost/deskhost/host/internal/desktop/pool"
+	"github.com/deskhost/deskhost/host/internal/inbox"
 	"github.com/deskhost/deskhost/internal/version"
 )
 
@@ -45,6 +47,7 @@ func (c *Console) serveOverview(ctx context.Context, s *socket, requests <-chan 
 	ticker := time.NewTicker(stateEvery)
 	defer ticker.Stop()
 	var recordings []summary
+	var waiting []inbox.Item
 	var listed time.Time
 	for last := (overview{}); ; {
 		if time.Since(listed) >= listEvery {
@@ -58,10 +61,16 @@ func (c *Console) serveOverview(ctx context.Context, s *socket, requests <-chan 
 			s.send("overview", now)
 			last = now
 		}
+		if now := c.waitingFor(s.who.rights); !slices.EqualFunc(now, waiting, func(a, b inbox.Item) bool { return a.ID == b.ID }) {
+			s.send("inbox", cardsOf(now))
+			waiting = now
+		}
 		select {
 		case <-ticker.C:
-		case <-requests:
-			return nil // the overview takes none
+		case r := <-requests:
+			if err := c.answer(s.who.rights, r); err != nil {
+				s.send("notice", "Not sent: "+err.Error()+".")
+			}
 		case <-ctx.Done():
 			return nil
 		}
@@ -73,21 +82,22 @@ func (c *Console) overview(who rights) overview {
 		Owner: who.Owner, Version: version.Number, MaxSessions: c.sessions.Max(), Pool: c.sessions.Pool(),
 		Program: c.program, Open: who.open, Sessions: c.journal.summaries(who.sees), AllSessions: len(c.sessions.All()), Plugins: []pluginState{},
 	}
-	if who.shared {
+	if who.shared() {
 		o.Program = filepath.Base(o.Program)
 	}
 	if c.recorder != nil {
-		if problem := c.recorder.Problem(); problem != nil && who.shared { // it may name another token's session
+		if problem := c.recorder.Problem(); problem != nil && who.shared() { // it may name another token's session
 			o.Warning = "the host could not write a recording; its log says why"
 		} else if problem != nil {
 			o.Warning = problem.Error()
 		}
 	}
+	agents := c.sessions.Token(who.Owner).Agents
 	for _, p := range c.catalog.Statuses() {
-		if who.Agents != nil && !c.catalog.Snapshot().Offers(p.Name, who.Agents) {
+		if agents != nil && !c.catalog.Snapshot().Offers(p.Name, agents) {
 			continue
 		}
-		if who.shared { // the lines after the first quote its stderr, which may tell of another token's work
+		if who.shared() { // the lines after the first quote its stderr, which may tell of another token's work
 			p.LastError, _, _ = strings.Cut(p.LastError, "\n")
 		}
 		o.Plugins = append(o.Plugins, pluginState{p.Name, p.Scope, p.State, p.Tools, p.Restarts, p.LastError, p.Warnings})

@@ -1,6 +1,7 @@
 package console
 
 import (
+	"context"
 	"errors"
 	"net/http"
 
@@ -78,7 +79,15 @@ func (c *Console) signedIn(serve func(http.ResponseWriter, *http.Request, rights
 		who := c.passes.find(access.Bearer(r), false)
 		if who == nil {
 			http.Error(w, "Sign in first.", http.StatusUnauthorized)
-		} else if err := serve(w, r, who.rights); errors.Is(err, record.ErrNotFound) {
+			return
+		}
+		if !access.Admit(w, r, who.name()) {
+			return
+		}
+		ctx, cancel := context.WithCancel(r.Context())
+		defer cancel()
+		defer context.AfterFunc(who.life, cancel)()
+		if err := serve(w, r.WithContext(ctx), who.rights); errors.Is(err, record.ErrNotFound) {
 			http.Error(w, "It is not there, or has been deleted.", http.StatusNotFound)
 		} else if err != nil {
 			http.Error(w, err.Error(), http.StatusInternalServerError)

@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
@@ -26,15 +27,18 @@ const (
 type rights struct {
 	access.Identity
 	operator bool // came by a link, and sees every token's sessions
-	shared   bool // the host has other tokens
+	guard    *access.Guard
 	open     bool // gave no proof, since the host asks for none
 }
+
+// shared reports whether the host has other tokens, whose business this browser must not learn.
+func (r rights) shared() bool { return !r.operator && r.guard.Shared() }
 
 func (r rights) sees(id session.ID) bool { return r.operator || id.Owner == r.Owner }
 
 // caller is who the router takes the browser for.
 func (r rights) caller() router.Caller {
-	return router.Caller{Owner: r.name(), Agents: r.Agents, Operator: r.operator}
+	return router.Caller{Owner: r.name(), Operator: r.operator}
 }
 
 func (r rights) name() string {
@@ -61,7 +65,7 @@ type passes struct {
 func (p *passes) issue(r rights, link bool, life time.Duration) (secret string) {
 	secret = rand.Text()
 	fresh := &pass{rights: r, link: link, digest: sha256.Sum256([]byte(secret))}
-	fresh.life, fresh.end = context.WithTimeout(context.Background(), life)
+	fresh.life, fresh.end = context.WithTimeout(cmp.Or(r.Valid, context.Background()), life)
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.all = append(slices.DeleteFunc(p.all, func(old *pass) bool { return old.life.Err() != nil }), fresh)
@@ -120,7 +124,7 @@ func (c *Console) signIn(w http.ResponseWriter, r *http.Request, guard *access.G
 		}
 		granted = link.rights
 	} else if who, ok := guard.Identify(in.Token); ok {
-		granted = rights{Identity: who, shared: guard.Shared(), open: in.Token == ""}
+		granted = rights{Identity: who, guard: guard, open: in.Token == ""}
 	} else {
 		http.Error(w, "This is not one of the host’s tokens.", http.StatusUnauthorized)
 		return

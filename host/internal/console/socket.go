@@ -5,18 +5,21 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
+	"sync/atomic"
 	"time"
 
 	"github.com/coder/websocket"
 	"github.com/coder/websocket/wsjson"
+
+	"github.com/deskhost/deskhost/host/internal/access"
 )
 
 const (
 	helloTime  = 10 * time.Second
 	maxHello   = 16 << 10
 	maxMessage = 1 << 20 // which bounds a paste
-	maxSockets = 1024
-	maxReason  = 120 // bytes of the reason for closing
+	maxSockets = 256     // of one token
+	maxReason  = 120     // bytes of the reason for closing
 
 	// A page that has vanished without a word is given up, and its desktop handed back, within the sum of these.
 	pingEvery = 2 * time.Second
@@ -55,10 +58,6 @@ type socket struct {
 }
 
 func (c *Console) serveSocket(w http.ResponseWriter, r *http.Request) {
-	if c.sockets.Len() >= maxSockets {
-		http.Error(w, "the console has too many connections; close some tabs", http.StatusServiceUnavailable)
-		return
-	}
 	ctx, leave, err := c.sockets.Enter(r.Context())
 	if err != nil {
 		http.Error(w, err.Error(), http.StatusServiceUnavailable)
@@ -82,6 +81,12 @@ func (c *Console) serveSocket(w http.ResponseWriter, r *http.Request) {
 	}
 	s := &socket{conn: conn, who: c.passes.find(h.Key, false), asked: make(chan int, 1)}
 	if s.who != nil {
+		count, _ := c.socketsOf.LoadOrStore(s.who.name(), new(atomic.Int32))
+		defer count.(*atomic.Int32).Add(-1)
+		if count.(*atomic.Int32).Add(1) > maxSockets || access.Assign(ctx, s.who.name()) != nil {
+			_ = conn.Close(websocket.StatusTryAgainLater, "too many connections; close some tabs")
+			return
+		}
 		conn.SetReadLimit(maxMessage)
 		err = c.serveView(ctx, s, h)
 	}
@@ -117,7 +122,9 @@ func (c *Console) serveView(ctx context.Context, s *socket, h hello) error {
 
 // A request is a later message from the page.
 type request struct {
-	Type   string  `json:"type"` // ack, take, release, input, end or detail
+	Type   string  `json:"type"` // ack, take, release, input, end or detail; in the overview approve, deny or answer
+	ID     string  `json:"id"`   // of what is answered
+	Text   string  `json:"text"`
 	Step   int     `json:"step"`
 	Events []event `json:"events"`
 }

@@ -71,7 +71,7 @@ func (st *stream) run(ctx context.Context) {
 		var message []byte
 		result, err := st.viewer.Call(ctx, "frame", args)
 		if err == nil {
-			message, args.Seen, err = pack(result, st.session.Info().TakenOver)
+			message, args.Seen, err = pack(result, st.session.Info().TakenOver, st.viewer.Scrub)
 		}
 		if err == nil {
 			st.socket.write(websocket.MessageBinary, message)
@@ -105,13 +105,13 @@ type frame struct {
 
 // pack makes a message of a frame: the head's length in four bytes, the head, then the images.
 // It checks what the page relies on, since whatever runs in a desktop may have written it.
-func pack(result *tool.Result, byPerson bool) (message []byte, seen string, err error) {
+func pack(result *tool.Result, byPerson bool, scrub func(string) string) (message []byte, seen string, err error) {
 	var f frame
 	text, images := result.Split()
 	if json.Unmarshal([]byte(text), &f) != nil || len(f.Patches) != len(images) || min(f.Size[0], f.Size[1]) < 1 || max(f.Size[0], f.Size[1]) > maxSide {
 		return nil, "", errBadFrame
 	}
-	seen, f.Seen, f.Lengths, f.Title = f.Seen, "", []int{}, shorten(f.Title, maxError)
+	seen, f.Seen, f.Lengths, f.Title = f.Seen, "", []int{}, shorten(scrub(f.Title), maxError)
 	if byPerson {
 		f.Clicks = nil // the marks are for what the agent does
 	}

@@ -59,7 +59,11 @@ func checkBlock(ctx context.Context, r *report, block config.Desktop, provider d
 }
 
 func checkListen(r *report, server config.Server, hostURL string) {
-	listener, _, err := access.Listen(server)
+	var listener net.Listener
+	guard, err := access.New(server)
+	if err == nil {
+		listener, _, err = guard.Listen()
+	}
 	_, port, _ := net.SplitHostPort(server.Listen)
 	if running, _ := url.Parse(hostURL); running != nil && running.Port() == port && errors.Is(err, syscall.EADDRINUSE) {
 		r.check("listen", "the running host serves "+hostURL, nil)

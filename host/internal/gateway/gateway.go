@@ -47,6 +47,7 @@ type Gateway struct {
 	info      []byte // the serverInfo of a stateless result
 	handler   http.Handler
 	sessions  *sessionTable
+	budget    *budget
 	bindings  bindingCache
 	unwatch   func()
 
@@ -63,6 +64,7 @@ func New(r Router, guard *access.Guard, log hclog.Logger) *Gateway {
 		lifecycle: server.NewMCPServer(serverName, version.Number, server.WithToolCapabilities(true), server.WithInstructions(instructions)),
 		info:      mcpwire.Encode(mcp.Implementation{Name: serverName, Version: version.Number}),
 		sessions:  newSessionTable(r),
+		budget:    newBudget(),
 	}
 	g.handler = guard.SameSite(http.HandlerFunc(g.route))
 	g.unwatch = r.OnChange(g.bindings.forget)

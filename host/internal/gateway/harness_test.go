@@ -9,7 +9,6 @@ import (
 	"maps"
 	"net/http"
 	"net/http/httptest"
-	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -57,7 +56,7 @@ func (f *fakeRouter) Check(c router.Caller) error {
 	switch {
 	case c.Agent == "nobody":
 		return router.ErrUnknownAgent
-	case c.Agent != "" && c.Agents != nil && !slices.Contains(c.Agents, c.Agent):
+	case c.Agent != "" && c.Owner == "bob" && c.Agent != "app":
 		return router.ErrForbiddenAgent
 	}
 	return nil
@@ -74,6 +73,7 @@ func (f *fakeRouter) Call(ctx context.Context, c router.Caller, r router.Request
 	case "echo":
 		return tool.Text(string(r.Arguments) + string(r.Meta))
 	case "who":
+		c.Address = "" // which differs for each connection
 		return tool.Text(string(mcpwire.Encode(c)))
 	case "steps":
 		for i := range 50 {
@@ -119,7 +119,7 @@ func (f *fakeRouter) addTool(definition string) {
 func newGateway(t testing.TB) (*Gateway, *fakeRouter) {
 	guard, err := access.New(config.Server{Listen: "127.0.0.1:0", Auth: true, Tokens: []config.Token{
 		{Name: "ann", Value: "ann-secret"},
-		{Name: "bob", Value: "bob-secret", Agents: []string{"app"}},
+		{Name: "bob", Value: "bob-secret"},
 	}})
 	if err != nil {
 		t.Fatal(err)

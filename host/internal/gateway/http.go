@@ -4,16 +4,12 @@ package gateway
 // another's call by request id, and marshals every result again, images included.
 
 import (
-	"bytes"
 	"context"
 	"errors"
-	"io"
-	"mime"
 	"net/http"
 	"net/url"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/mark3labs/mcp-go/mcp"
 
@@ -24,10 +20,19 @@ import (
 func (g *Gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) { g.handler.ServeHTTP(w, r) }
 
 func (g *Gateway) route(w http.ResponseWriter, r *http.Request) {
-	caller, ok := g.identify(w, r)
+	who, ok := g.guard.Authenticate(w, r)
 	if !ok {
 		return
 	}
+	caller, ok := g.callerOf(w, r, who.Owner)
+	if !ok {
+		return
+	}
+	ctx, cancel := context.WithCancelCause(r.Context())
+	defer cancel(nil)
+	defer context.AfterFunc(who.Valid, func() { cancel(context.Cause(who.Valid)) })()
+	r = r.WithContext(ctx)
+
 	// A stateless client has no session to stream from or to end.
 	version := r.Header.Get(mcp.HeaderProtocolVersion)
 	inSession := r.Header.Get(mcp.HeaderSessionID) != "" && !mcp.IsModernProtocol(version)
@@ -48,13 +53,9 @@ func (g *Gateway) route(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// identify tells the caller from the token and the URL. If it cannot, it has answered.
-func (g *Gateway) identify(w http.ResponseWriter, r *http.Request) (router.Caller, bool) {
-	who, ok := g.guard.Authenticate(w, r)
-	if !ok {
-		return router.Caller{}, false
-	}
-	caller := router.Caller{Owner: who.Owner, Agents: who.Agents, Address: r.RemoteAddr}
+// callerOf reads what the URL says of the caller. If it cannot, it has answered.
+func (g *Gateway) callerOf(w http.ResponseWriter, r *http.Request, owner string) (caller router.Caller, ok bool) {
+	caller = router.Caller{Owner: owner, Address: r.RemoteAddr}
 	if caller.Agent, caller.Root, ok = toolsetOf(r.URL); !ok {
 		http.Error(w, "MCP is served at /mcp, /mcp/AGENT and /mcp/AGENT/ROOT", http.StatusNotFound)
 		return caller, false
@@ -67,7 +68,7 @@ func (g *Gateway) identify(w http.ResponseWriter, r *http.Request) (router.Calle
 	caller.Session, caller.Desktop = query.Get("session"), query.Get("desktop")
 	if err := g.router.Check(caller); err != nil {
 		status := http.StatusNotFound
-		if errors.Is(err, router.ErrForbiddenAgent) {
+		if errors.Is(err, router.ErrForbiddenAgent) || errors.Is(err, router.ErrForbiddenDesktop) {
 			status = http.StatusForbidden
 		}
 		http.Error(w, err.Error(), status)
@@ -96,7 +97,9 @@ func unknownSession(w http.ResponseWriter) {
 }
 
 func (g *Gateway) post(w http.ResponseWriter, r *http.Request, caller router.Caller) {
-	p, ok := readPacket(w, r)
+	var room grant
+	defer room.shrink(0)
+	p, ok := g.readPacket(w, r, caller.Owner, &room)
 	if !ok {
 		return
 	}
@@ -113,6 +116,16 @@ func (g *Gateway) post(w http.ResponseWriter, r *http.Request, caller router.Cal
 	ctx := r.Context()
 	response := newResponse(w, strings.Contains(strings.Join(r.Header.Values("Accept"), ","), eventStream))
 	defer response.close()
+	finish := func(answer *reply, stateless bool) {
+		if answer != nil {
+			sent, ok := g.budget.sending(caller.Owner, answer.Size())
+			defer sent()
+			if !ok {
+				answer = refuse(first.id, mcp.INTERNAL_ERROR, "the request was carried out, but its reply is dropped: this token's clients have left %d MiB of replies unread", tokenReplies>>20)
+			}
+		}
+		response.finish(answer, stateless)
+	}
 
 	if id := r.Header.Get(mcp.HeaderSessionID); id != "" && !first.stateless() && first.method != mcp.MethodInitialize {
 		s := g.sessions.hold(caller.Owner, id)
@@ -121,7 +134,7 @@ func (g *Gateway) post(w http.ResponseWriter, r *http.Request, caller router.Cal
 			return
 		}
 		// The hold ends before the answer is written, which takes as long as the client likes.
-		response.finish(g.runInSession(ctx, s, caller, p, response), false)
+		finish(g.runInSession(ctx, s, caller, p, response), false)
 		return
 	}
 	answer := g.accept(ctx, new(client), caller, p, &response.out)()
@@ -133,7 +146,7 @@ func (g *Gateway) post(w http.ResponseWriter, r *http.Request, caller router.Cal
 		}
 		w.Header().Set(mcp.HeaderSessionID, s.id)
 	}
-	response.finish(answer, first.stateless())
+	finish(answer, first.stateless())
 }
 
 // runInSession serves a packet in a held session, and drops the hold.
@@ -175,43 +188,4 @@ func (g *Gateway) stream(w http.ResponseWriter, r *http.Request, owner string) {
 
 	response.out.post(new(mcpwire.Frame))
 	g.announce(ctx, s.changed, &response.out, nil)
-}
-
-// readPacket reads and parses the body. If it cannot, it has answered.
-func readPacket(w http.ResponseWriter, r *http.Request) (packet, bool) {
-	if kind, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type")); kind != "application/json" {
-		send(w, http.StatusUnsupportedMediaType, refuse(nil, mcp.INVALID_REQUEST, `send the header "Content-Type: application/json"`))
-		return packet{}, false
-	}
-	var body bytes.Buffer
-	if r.ContentLength <= maxMessage {
-		control := http.NewResponseController(w)
-		_ = control.SetReadDeadline(time.Now().Add(transferTimeout))
-		if _, err := body.ReadFrom(io.LimitReader(r.Body, maxMessage+1)); err != nil {
-			send(w, http.StatusBadRequest, refuse(nil, mcp.PARSE_ERROR, "the request did not arrive whole: %v", err))
-			return packet{}, false
-		}
-		_ = control.SetReadDeadline(time.Time{})
-	}
-	if r.ContentLength > maxMessage || body.Len() > maxMessage {
-		refuseOversized(w, r)
-		return packet{}, false
-	}
-	p, refusal := parse(body.Bytes())
-	if refusal != nil {
-		send(w, http.StatusBadRequest, refusal)
-	}
-	return p, refusal == nil
-}
-
-// refuseOversized answers at once, and then reads on for a moment: a client that finishes
-// writing before it reads would otherwise see a broken pipe and not the reason.
-func refuseOversized(w http.ResponseWriter, r *http.Request) {
-	control := http.NewResponseController(w)
-	_ = control.EnableFullDuplex()
-	w.Header().Set("Connection", "close")
-	send(w, http.StatusRequestEntityTooLarge, tooLarge(nil))
-	if control.Flush() == nil && control.SetReadDeadline(time.Now().Add(5*time.Second)) == nil {
-		_, _ = io.Copy(io.Discard, r.Body)
-	}
 }

@@ -48,7 +48,7 @@ func TestTokenAndURLMakeTheCaller(t *testing.T) {
 		want   router.Caller
 	}{
 		{c.at("/"), router.Caller{Owner: "ann"}},
-		{c.with("Authorization", "Bearer bob-secret"), router.Caller{Owner: "bob", Agents: []string{"app"}}},
+		{c.with("Authorization", "Bearer bob-secret"), router.Caller{Owner: "bob"}},
 		{c.at("/app/a%2Fb.exe"), router.Caller{Owner: "ann", Agents: []string{"app"}, Agent: "app", Root: "a/b.exe"}},
 		{c.at("?session=my+one").initialized(), router.Caller{Owner: "ann", Session: "my one"}},
 	} {

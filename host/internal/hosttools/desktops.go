@@ -1,6 +1,7 @@
 package hosttools
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 	"github.com/deskhost/deskhost/host/internal/snapshot"
 	"github.com/deskhost/deskhost/host/internal/tool"
 	"github.com/deskhost/deskhost/internal/archive"
+	"github.com/deskhost/deskhost/plugins/manifest"
 )
 
 // desktopTools choose and save a session's desktop.
@@ -36,6 +38,9 @@ type startArgs struct {
 }
 
 func startSession(ctx context.Context, call router.HostCall, in startArgs) (*tool.Result, error) {
+	if err := call.Permit(manifest.Desktop); err != nil {
+		return nil, err
+	}
 	w, err := call.Begin(ctx, call.Caller)
 	if err != nil {
 		return nil, err
@@ -61,7 +66,7 @@ type saveArgs struct {
 }
 
 func saveDesktop(ctx context.Context, call router.HostCall, in saveArgs) (*tool.Result, error) {
-	if err := config.CheckSnapshotName(in.Name); err != nil {
+	if err := cmp.Or(call.Permit(manifest.Desktop), config.CheckSnapshotName(in.Name)); err != nil {
 		return nil, err
 	}
 	w, err := call.Begin(ctx, call.Caller)

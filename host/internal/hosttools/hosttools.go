@@ -26,7 +26,7 @@ func Register(r *router.Router, sessions *session.Manager) {
 	r.Register(t.listTools(), runCommands())
 	r.Register(t.sessionTools()...)
 	r.Register(desktopTools()...)
-	r.Register(screenshot())
+	r.Register(screenshot(), askPerson(), t.listSecrets())
 }
 
 // Handler runs a tool of the host's. An error becomes an error result.

@@ -97,15 +97,22 @@ func (t tools) sessionStats(_ context.Context, call router.HostCall, _ noArgumen
 		}
 	}
 	desktops := map[string]any{}
-	for _, block := range t.sessions.Pools().Blocks() {
+	for _, block := range t.sessions.Blocks(call.Caller.Owner) {
 		if p, err := t.sessions.Pools().Get(block.Name); err == nil {
 			desktops[block.Name] = p.Stats()
 		}
 	}
-	return tool.JSON(map[string]any{
+	stats := map[string]any{
 		"total_sessions": len(sessions), "max_concurrent": t.sessions.Max(), "sessions": sessions, "pool": t.sessions.Pool(),
 		"desktops": desktops, "saved_sessions": t.sessions.Saved(call.Caller.Owner),
-	}), nil
+	}
+	if token := t.sessions.Token(call.Caller.Owner); token.MaxSessions+token.MaxDesktops > 0 {
+		stats["limits"] = struct {
+			Sessions int `json:"max_sessions,omitempty"`
+			Desktops int `json:"max_desktops,omitempty"`
+		}{token.MaxSessions, token.MaxDesktops}
+	}
+	return tool.JSON(stats), nil
 }
 
 func (t tools) cleanup(ctx context.Context, call router.HostCall, _ noArguments) (*tool.Result, error) {

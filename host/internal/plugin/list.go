@@ -4,9 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io/fs"
 	"slices"
 	"time"
 
@@ -45,27 +43,11 @@ func (p *Plugin) List(ctx context.Context) error {
 	if p.shared != nil {
 		return p.listIn(ctx, p.shared)
 	}
-	err := p.listAt(ctx, p.runtime.Local)
-	// An interpreter may be here while its script is only in the desktops, and nothing tells that from another failure.
-	mayRunThere := cannotRunHere(err) || err != nil && ctx.Err() == nil && len(p.Config.Command) > 1
-	if !mayRunThere || p.Config.Scope != config.ScopeDesktop {
-		return err
+	// A bundled plugin is the host's own code. Any other that is meant for a desktop never runs outside one.
+	if p.Config.Scope != config.ScopeDesktop || p.Config.Builtin != "" {
+		return p.listAt(ctx, p.runtime.Local)
 	}
-	place, release, spareErr := p.runtime.Spare(ctx)
-	if spareErr != nil {
-		return fmt.Errorf("%w; and no desktop could be had to look for it there: %w", err, spareErr)
-	}
-	defer release()
-	return p.listAt(ctx, place)
-}
-
-// cannotRunHere reports a program that is missing, or is built for another system; each system has its own errno for that.
-func cannotRunHere(err error) bool {
-	if errors.Is(err, fs.ErrNotExist) {
-		return true
-	}
-	failure, ok := errors.AsType[*fs.PathError](err)
-	return ok && failure.Op == "fork/exec" && !errors.Is(err, fs.ErrPermission)
+	return p.runtime.Lend(ctx, func(place process.Place) error { return p.listAt(ctx, place) })
 }
 
 // KeepListing lists the plugin in the background, and tries again until that works. The channel is

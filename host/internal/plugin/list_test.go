@@ -96,18 +96,17 @@ func TestToolThatTheHostsOwnWouldAnswerForIsLeftOut(t *testing.T) {
 	}
 }
 
-func TestProgramForAnotherSystemIsLookedForInADesktop(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "foreign")
-	if err := os.WriteFile(path, []byte("\x7fELF for another processor"), 0o755); err != nil {
-		t.Fatal(err)
-	}
-	errAsked := errors.New("a desktop was asked for")
-	p := New(config.Plugin{Name: "p", Path: path, Scope: config.ScopeDesktop}, Runtime{
+func TestPluginForADesktopIsListedOnlyThere(t *testing.T) {
+	mark, errAsked := filepath.Join(t.TempDir(), "ran"), errors.New("a desktop was asked for")
+	p := New(config.Plugin{Name: "p", Command: []string{"touch", mark}, Scope: config.ScopeDesktop}, Runtime{
 		Log: hclog.NewNullLogger(), Local: process.Local{},
-		Spare: func(context.Context) (process.Place, func(), error) { return nil, nil, errAsked },
+		Lend: func(context.Context, func(process.Place) error) error { return errAsked },
 	}, func() {})
 	defer p.Close(t.Context(), errRetired)
 	if err := p.List(t.Context()); !errors.Is(err, errAsked) {
 		t.Errorf("got %v", err)
+	}
+	if _, err := os.Stat(mark); err == nil {
+		t.Error("it ran on the host")
 	}
 }

@@ -22,10 +22,10 @@ import (
 // Runtime is what plugins need from the host.
 type Runtime struct {
 	Log hclog.Logger
-	// Local is where plugins without a desktop run, and where all are listed.
+	// Local is where plugins without a desktop run.
 	Local process.Place
-	// Spare lends a desktop, to list a plugin that exists only there.
-	Spare func(ctx context.Context) (place process.Place, release func(), err error)
+	// Lend does a job on a desktop that no session has.
+	Lend func(ctx context.Context, job func(process.Place) error) error
 	// Dial connects to one instance. Nil means by the plugin's declaration.
 	Dial Dialer
 }

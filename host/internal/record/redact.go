@@ -64,7 +64,7 @@ func (r *redactor) hide(secrets ...secret.Secret) bool {
 		}
 		if !r.hidden[s.Value] {
 			r.hidden[s.Value] = true
-			fresh = append(fresh, secret.Secret{Value: s.Value, Label: Hidden})
+			fresh = append(fresh, secret.Secret{Value: s.Value, Label: Hidden, Starts: s.Starts})
 		}
 	}
 	if fresh != nil {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/deskhost/deskhost/host/internal/catalog"
 	"github.com/deskhost/deskhost/host/internal/plugin"
@@ -16,8 +17,10 @@ import (
 
 // Why a caller may not reach a desktop by one of the host's own ways.
 var (
-	ErrNoScreen = errors.New("this caller may not see the screen: its agent has no tool that shows it; give the agent a plugin that takes screenshots")
-	ErrNoInput  = errors.New("this caller may not use the mouse and keyboard: its agent has no tool that does; give the agent a plugin that clicks and types")
+	ErrNoScreen           = errors.New("this caller may not see the screen: its agent has no tool that shows it; give the agent a plugin that takes screenshots")
+	ErrNoInput            = errors.New("this caller may not use the mouse and keyboard: its agent has no tool that does; give the agent a plugin that clicks and types")
+	ErrNoDesktopTools     = errors.New("this caller may not use a desktop: its agent has no plugin that runs in one")
+	errInputNeedsApproval = errors.New("this caller's clicks or keys need approval, so only the operator may use the mouse and keyboard; `host console` prints a link")
 )
 
 // authorize finds the tool, checks that the caller may use it, and prepares the arguments.
@@ -46,6 +49,9 @@ func (r *Router) authorize(ctx context.Context, c *call) (_ context.Context, err
 	if ctx, err = r.bind(ctx, c); err != nil {
 		return nil, err
 	}
+	if err := r.stillAllowed(c); err != nil {
+		return nil, err
+	}
 	if standalone {
 		if c.work, err = r.begin(ctx, c.caller, c.key); err != nil {
 			return nil, err
@@ -59,6 +65,15 @@ func (r *Router) authorize(ctx context.Context, c *call) (_ context.Context, err
 	return ctx, nil
 }
 
+// stillAllowed checks what a reload may have taken away since the call's work began.
+func (r *Router) stillAllowed(c *call) error {
+	if c.host != nil {
+		return nil
+	}
+	_, err := r.secretOf(c)
+	return cmp.Or(r.checkAgent(c.caller, c.key.Agent), err)
+}
+
 // bind ties the call to a plugin's tool in its toolset.
 func (r *Router) bind(ctx context.Context, c *call) (context.Context, error) {
 	for previous := (*plugin.Plugin)(nil); ; previous = c.plugin {
@@ -67,6 +82,7 @@ func (r *Router) bind(ctx context.Context, c *call) (context.Context, error) {
 			return nil, err
 		}
 		c.name, c.plugin, c.tool, c.traits = t.Key.String(), t.Plugin, t.Name, catalog.Traits(t.Plugin, t.Name)
+		c.toolKey = t.Key
 		if c.purpose == forPicture {
 			c.arguments = c.request.Arguments
 		} else if err := c.prepare(t.Definition, t.Listed); err != nil {
@@ -88,6 +104,9 @@ func (r *Router) find(c *call) (*plugin.Tool, error) {
 	table, err := r.table(c.key)
 	if err != nil {
 		return nil, err
+	}
+	if c.purpose == forPicture && c.caller.Operator {
+		return r.catalog.Camera(table), nil
 	}
 	if c.purpose == forPicture {
 		return r.catalog.Camera(table), permit(r.catalog.Snapshot().Access(c.key.Agent), manifest.Screen)
@@ -138,7 +157,17 @@ func (r *Router) Permit(c Caller, wanted manifest.Access) error {
 	if c.Operator {
 		return nil
 	}
-	return permit(r.catalog.Snapshot().Access(r.agentsOf(c)...), wanted)
+	snapshot, agents := r.catalog.Snapshot(), r.AgentsOf(c)
+	if err := permit(snapshot.Access(agents...), wanted); err != nil || !wanted.Has(manifest.Input) {
+		return err
+	}
+	policy := r.policy.Load()
+	if len(policy.approvals) > 0 && slices.ContainsFunc(snapshot.Tools(agents...), func(t plugin.Tool) bool {
+		return catalog.Traits(t.Plugin, t.Name).Access.Has(manifest.Input) && policy.needsApproval(t)
+	}) {
+		return errInputNeedsApproval
+	}
+	return nil
 }
 
 func permit(granted, wanted manifest.Access) error {
@@ -147,6 +176,8 @@ func permit(granted, wanted manifest.Access) error {
 		return ErrNoScreen
 	case missing.Has(manifest.Input):
 		return ErrNoInput
+	case missing.Has(manifest.Desktop):
+		return ErrNoDesktopTools
 	}
 	return nil
 }

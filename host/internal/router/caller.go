@@ -7,6 +7,7 @@ import (
 	"errors"
 
 	"github.com/deskhost/deskhost/host/internal/config"
+	"github.com/deskhost/deskhost/host/internal/session"
 	"github.com/deskhost/deskhost/host/internal/tool"
 )
 
@@ -19,10 +20,13 @@ var (
 	ErrForbiddenAgent = errors.New("forbidden agent")
 )
 
+// ErrForbiddenDesktop is why Check refuses a desktop that the caller's token may not use.
+var ErrForbiddenDesktop = session.ErrForbiddenDesktop
+
 // Caller is who asks, as the front door established it.
 type Caller struct {
 	Owner  string   // the token's name, or LocalOwner
-	Agents []string // the agents that it may reach; nil for all
+	Agents []string // the agents that its way in leaves it; nil for all that its token has
 	// Operator may watch and take over any desktop from the console, whatever tools the agents have.
 	Operator bool
 	// Via names the way in, for the record: "command", "ufo" or "replay". It is empty for MCP.

@@ -45,6 +45,7 @@ type call struct {
 
 	// What authorize finds.
 	key       toolset.Key
+	toolKey   tool.Key       // without a type for a tool of the host's
 	name      string         // the tool's key, or the name of the host's tool; empty if it is unknown
 	plugin    *plugin.Plugin // nil for a tool of the host's
 	tool      string         // the plugin's own name for the tool
@@ -52,6 +53,7 @@ type call struct {
 	arguments json.RawMessage // converted and validated
 	chosen    bool            // the caller named the session, in the arguments or the URL
 
+	approved   bool
 	place      process.Place
 	stopped    <-chan struct{} // set if the plugin may still be at work on the cancelled call
 	failedPart bool            // of a tool of the host's, whose result is no error
@@ -64,7 +66,7 @@ type call struct {
 func newCall(caller Caller, request Request, host *hostTool) *call {
 	c := &call{caller: caller, request: request, host: host, progress: newReporter(request.Progress)}
 	if host != nil {
-		c.name = host.Name
+		c.name, c.toolKey = host.Name, tool.Key{Name: host.Name}
 	}
 	return c
 }
@@ -79,7 +81,7 @@ func (c *call) release(keep int) {
 	c.held = c.held[:keep]
 }
 
-// run is the chain, and the only way to a tool: authorize, record, place, send.
+// run is the chain, and the only way to a tool: authorize, record, approve, place, send.
 // A result is always returned. The error is set as well if the tool gave no answer.
 func (r *Router) run(ctx context.Context, c *call) (*tool.Result, error) {
 	defer c.release(0)
@@ -91,7 +93,10 @@ func (r *Router) run(ctx context.Context, c *call) (*tool.Result, error) {
 	}
 	ctx, finish := r.record(authorized, c)
 
-	result, err := r.deliver(ctx, c)
+	var result *tool.Result
+	if err = r.approve(ctx, c); err == nil {
+		result, err = r.deliver(ctx, c)
+	}
 	if err != nil {
 		if c.work != nil {
 			err = c.work.blame(err)
@@ -102,6 +107,9 @@ func (r *Router) run(ctx context.Context, c *call) (*tool.Result, error) {
 		if note := r.sessions.TakeNote(c.caller.SessionID()); note != "" {
 			result.Content = append(result.Content, tool.Content{Text: note})
 		}
+	}
+	if c.purpose != forPerson { // the console scrubs the one text of a frame
+		r.scrub(result)
 	}
 	finish(result, err)
 	return result, err
@@ -151,10 +159,14 @@ func (r *Router) send(ctx context.Context, c *call) (*tool.Result, error) {
 		ctx, cancel = context.WithTimeoutCause(ctx, timeout, plugin.TimeoutError{After: timeout})
 		defer cancel()
 	}
+	meta, err := r.metaFor(c)
+	if err != nil {
+		return nil, err
+	}
 	nested := c.nestedCalls()
 	defer nested.end()
 	return slot.Call(ctx, tool.Call{
-		Name: c.tool, Arguments: c.arguments, Meta: c.request.Meta, Progress: c.progress.forPlugin(), Nested: nested.run,
+		Name: c.tool, Arguments: c.arguments, Meta: meta, Progress: r.scrubbed(c.progress.forPlugin()), Nested: nested.run,
 		Lingers: func(stopped <-chan struct{}) { c.stopped = stopped },
 		Origin:  tool.Origin{Owner: c.session.ID.Owner, Session: c.session.ID.Name, Agent: c.key.Agent, Process: c.key.Process, Root: c.key.Root},
 	})

@@ -4,8 +4,11 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"time"
 
+	"github.com/deskhost/deskhost/host/internal/inbox"
 	"github.com/deskhost/deskhost/host/internal/tool"
+	"github.com/deskhost/deskhost/plugins/manifest"
 )
 
 // HostTool is one of the host's own tools. These have no prefix and use no worker.
@@ -22,6 +25,8 @@ type HostTool struct {
 	Batch         bool // its arguments hold those of other calls
 	Sessionless   bool // needs no session, so a call of it alone begins no recording
 
+	// Listed, if set, says which callers see it.
+	Listed func(Caller) bool
 	// Run returns the result, or an error that becomes an error result.
 	Run func(ctx context.Context, call HostCall) (*tool.Result, error)
 }
@@ -61,6 +66,15 @@ func (h HostCall) Touch(ctx context.Context, c Caller) error {
 // Waiting reports, as progress, what the call is waiting for.
 func (h HostCall) Waiting(status string) { h.call.progress.waiting(status) }
 
+// AskPerson shows a message in the console, and waits for a person.
+func (h HostCall) AskPerson(ctx context.Context, message string, patience time.Duration) (inbox.Answer, error) {
+	item := inbox.Item{Kind: inbox.Question, Message: h.router.Scrubber().Replace(message)}
+	return h.router.awaitPerson(ctx, h.call, item, patience, "waiting for a person")
+}
+
+// Permit is Router.Permit for this call's caller.
+func (h HostCall) Permit(wanted manifest.Access) error { return h.router.Permit(h.Caller, wanted) }
+
 // FailedInPart gives the call the outcome of an error, though its result is none.
 func (h HostCall) FailedInPart() { h.call.failedPart = true }
 
@@ -96,6 +110,8 @@ func (r *Router) Register(tools ...HostTool) {
 		}
 	}
 }
+
+func (t *hostTool) isListed(c Caller) bool { return !t.Hidden && (t.Listed == nil || t.Listed(c)) }
 
 func (t *hostTool) names() []string {
 	names := []string{t.Name}

@@ -54,7 +54,7 @@ func (r *Router) Describe(c Caller) ([]ToolInfo, error) {
 func (r *Router) DescribeAll(c Caller) ([]ToolInfo, error) {
 	tools, err := r.Describe(c)
 	for _, own := range r.hostTools {
-		if !own.Hidden {
+		if own.isListed(c) {
 			info := describe(tool.Key{Name: own.Name}, hostNamespace, own.definition)
 			info.Key, info.ListedName = own.Name, own.Name
 			tools = append(tools, info)

@@ -82,7 +82,7 @@ func (n *nestedCalls) run(ctx context.Context, name string, arguments json.RawMe
 	return result
 }
 
-// mayHaveActed reports whether the call was an action or has made one, so that it must not be repeated.
+// mayHaveActed reports whether the call was an action, has made one or was approved, so that it must not be repeated.
 func (c *call) mayHaveActed() bool {
-	return c.plugin != nil && c.plugin.Config.Type != tool.DataCollection || c.delegated.Load()
+	return c.plugin != nil && c.plugin.Config.Type != tool.DataCollection || c.delegated.Load() || c.approved
 }

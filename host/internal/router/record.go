@@ -23,6 +23,7 @@ const (
 	Succeeded Outcome = "success"
 	ToolError Outcome = "error"   // the tool ran and reported a failure
 	Refused   Outcome = "refused" // unknown tool, bad arguments, a limit or a lost session
+	Denied    Outcome = "denied"  // it needed approval, and got none
 	TimedOut  Outcome = "timeout"
 	Cancelled Outcome = "cancelled"
 	Failed    Outcome = "failed" // no answer came
@@ -105,6 +106,8 @@ func (r *Router) record(ctx context.Context, c *call) (_ context.Context, finish
 			e.Outcome = TimedOut
 		case errors.Is(err, context.Canceled):
 			e.Outcome = Cancelled
+		case errors.Is(err, errNotApproved):
+			e.Outcome = Denied
 		case err != nil:
 			e.Outcome = Failed
 		case result.IsError || c.failedPart:
@@ -118,7 +121,7 @@ func (r *Router) record(ctx context.Context, c *call) (_ context.Context, finish
 
 // refuse accounts for a call that never ran.
 func (r *Router) refuse(ctx context.Context, c *call, err error) *tool.Result {
-	result := tool.Failure(err)
+	result := tool.Failure(r.Scrubber().Error(err))
 	if c.purpose == forCaller {
 		e := c.event(ctx, Refused)
 		e.Arguments, e.Result = c.request.Arguments, result

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/hashicorp/go-hclog"
@@ -14,6 +15,7 @@ import (
 	"github.com/deskhost/deskhost/host/internal/catalog"
 	"github.com/deskhost/deskhost/host/internal/config"
 	"github.com/deskhost/deskhost/host/internal/drain"
+	"github.com/deskhost/deskhost/host/internal/inbox"
 	"github.com/deskhost/deskhost/host/internal/session"
 	"github.com/deskhost/deskhost/host/internal/tool"
 	"github.com/deskhost/deskhost/host/internal/toolset"
@@ -25,6 +27,9 @@ type Router struct {
 	sessions  *session.Manager
 	execution config.Execution
 	log       hclog.Logger
+
+	policy atomic.Pointer[policy]
+	inbox  inbox.Inbox
 
 	admitted drain.Gate
 	stopping context.Context
@@ -42,6 +47,7 @@ type Router struct {
 // New returns a router. The host's own tools are added with Register.
 func New(plugins *catalog.Catalog, sessions *session.Manager, execution config.Execution, log hclog.Logger) *Router {
 	r := &Router{catalog: plugins, sessions: sessions, execution: execution, log: log, hostNames: map[string]*hostTool{}}
+	r.policy.Store(new(policy))
 	r.stopping, r.stop = context.WithCancel(context.Background())
 	return r
 }
@@ -49,35 +55,53 @@ func New(plugins *catalog.Catalog, sessions *session.Manager, execution config.E
 // Confine serves only one agent, and makes root its default. It is called before the first call is served.
 func (r *Router) Confine(agent, root string) { r.confined = toolset.Key{Agent: agent, Root: root} }
 
-// agentsOf returns the agents that the caller may use, in the order of the file.
-func (r *Router) agentsOf(c Caller) []string {
+// allowedAgents returns those that the caller's token and its way in both allow now, or nil for all.
+func (r *Router) allowedAgents(c Caller) []string {
+	allowed := r.sessions.Token(c.Owner).Agents
+	switch {
+	case c.Agents == nil:
+		return allowed
+	case allowed == nil:
+		return c.Agents
+	}
+	return slices.DeleteFunc(slices.Clone(allowed), func(a string) bool { return !slices.Contains(c.Agents, a) })
+}
+
+// AgentsOf returns the agents that the caller may use, in the order of the file.
+func (r *Router) AgentsOf(c Caller) []string {
 	agents := r.catalog.Snapshot().Agents()
 	if only := r.confined.Agent; only != "" && slices.Contains(agents, only) {
 		agents = []string{only}
 	} else if only != "" {
 		agents = nil
 	}
-	if c.Agents != nil {
-		agents = slices.DeleteFunc(slices.Clone(agents), func(a string) bool { return !slices.Contains(c.Agents, a) })
+	if allowed := r.allowedAgents(c); allowed != nil {
+		agents = slices.DeleteFunc(slices.Clone(agents), func(a string) bool { return !slices.Contains(allowed, a) })
 	}
 	return agents
 }
 
 // key fills in the caller's toolset, and checks that it may use it.
 func (r *Router) key(c Caller) (toolset.Key, error) {
-	agents := r.agentsOf(c)
+	agents := r.AgentsOf(c)
 	key := toolset.Key{Agent: c.Agent, Process: cmp.Or(c.Process, config.DefaultName), Root: cmp.Or(c.Root, r.confined.Root, config.DefaultName)}
 	if key.Agent == "" && len(agents) > 0 {
 		key.Agent = agents[0]
 	}
-	switch {
-	case slices.Contains(agents, key.Agent):
-	case c.Agents != nil && !slices.Contains(c.Agents, key.Agent) && key.Agent != "":
-		return key, fmt.Errorf("%w %.60q: this caller may use only: %s", ErrForbiddenAgent, key.Agent, strings.Join(c.Agents, ", "))
-	default:
+	if err := r.checkAgent(c, key.Agent); err != nil && key.Agent != "" {
+		return key, err
+	}
+	if !slices.Contains(agents, key.Agent) {
 		return key, fmt.Errorf("%w %.60q; the agents are: %s", ErrUnknownAgent, key.Agent, cmp.Or(strings.Join(agents, ", "), "none for this caller"))
 	}
 	return key, cmp.Or(session.CheckName("process_name", key.Process), session.CheckName("root_name", key.Root))
+}
+
+func (r *Router) checkAgent(c Caller, agent string) error {
+	if allowed := r.allowedAgents(c); allowed != nil && !slices.Contains(allowed, agent) {
+		return fmt.Errorf("%w %.60q: this caller may use only: %s", ErrForbiddenAgent, agent, cmp.Or(strings.Join(allowed, ", "), "none"))
+	}
+	return nil
 }
 
 // table returns the tools that a toolset has now.
@@ -104,22 +128,23 @@ func (r *Router) noteFallback(c Caller) {
 	}
 }
 
-// Check says whether the caller has a toolset, and whether its desktop is known.
+// Check says whether the caller has a toolset, and whether it may have its desktop.
 func (r *Router) Check(c Caller) error {
 	if _, err := r.key(c); err != nil || c.Desktop == "" {
 		return err
 	}
-	_, err := r.sessions.Pools().Get(c.Desktop)
+	_, err := r.sessions.PoolOf(c.Owner, c.Desktop)
 	return err
 }
 
 // PoolSize returns how many desktops the caller's sessions can have at once.
 func (r *Router) PoolSize(c Caller) int {
-	p, err := r.sessions.Pools().Get(c.Desktop)
+	p, err := r.sessions.PoolOf(c.Owner, c.Desktop)
 	if err != nil {
 		return 1 // the call that wants one will say what is wrong
 	}
-	return p.Block().Max
+	most := p.Block().Max
+	return min(most, cmp.Or(r.sessions.Token(c.Owner).MaxDesktops, most))
 }
 
 // Listing returns the MCP tool objects that the caller sees.
@@ -131,7 +156,7 @@ func (r *Router) Listing(c Caller) ([]json.RawMessage, error) {
 	r.noteFallback(c)
 	listing := slices.Clone(t.Rendered)
 	for _, own := range r.hostTools {
-		if !own.Hidden {
+		if own.isListed(c) {
 			listing = append(listing, own.rendered)
 		}
 	}

@@ -38,6 +38,9 @@ func (v Viewer) Call(ctx context.Context, name string, arguments any) (*tool.Res
 	return result, err
 }
 
+// Scrub takes the secrets out of a text from the desktop.
+func (v Viewer) Scrub(text string) string { return v.router.Scrubber().Replace(text) }
+
 // TakeOver gives the desktop to the person until handBack is called. See session.Session.TakeOver.
 func (v Viewer) TakeOver(ctx context.Context) (handBack func(), err error) {
 	if v.session.CurrentDesktop() == nil {
@@ -54,5 +57,6 @@ func (v Viewer) TakeOver(ctx context.Context) (handBack func(), err error) {
 	return func() {
 		release()
 		v.router.note(Note{Kind: HandedBack, Session: v.session.ID, By: v.caller.Owner})
+		v.router.inbox.HandedBack(v.session.ID.Owner, v.session.ID.Name, v.caller.Owner)
 	}, nil
 }

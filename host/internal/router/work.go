@@ -159,3 +159,6 @@ func (r *Router) Cleanup(ctx context.Context, c Caller, how string) bool {
 
 // HasDesktop reports whether the work's session has taken a desktop.
 func (w *Work) HasDesktop() bool { return w.session.CurrentDesktop() != nil }
+
+// Secrets describes those that the work can have typed.
+func (w *Work) Secrets() []SecretInfo { return w.router.Secrets(w.caller) }

@@ -64,7 +64,8 @@ func inWorld(t *testing.T, adjust func(*config.Config), test func(*testing.T, *w
 		}
 		log := hclog.New(&hclog.LoggerOptions{Output: &w.logged, Level: hclog.Warn})
 		desktops, _ := pool.NewSet(w.config.Desktops, func(config.Desktop) (pool.Source, error) { return pool.Source{Provider: w}, nil }, log)
-		w.catalog = catalog.Load(t.Context(), w.config.Plugins, w.config.Agents, plugin.Runtime{Log: log, Spare: desktops.Borrow, Dial: w.dial})
+		lend := func(_ context.Context, job func(process.Place) error) error { return job(nil) } // so that the tests count only their own desktops
+		w.catalog = catalog.Load(t.Context(), w.config.Plugins, w.config.Agents, plugin.Runtime{Log: log, Lend: lend, Dial: w.dial})
 		w.sessions = session.NewManager(w.config.Sessions, w.config.Execution.Workers, desktops, store.New(config.Store{}), log)
 		w.Router = router.New(w.catalog, w.sessions, w.config.Execution, log)
 		hosttools.Register(w.Router, w.sessions)

@@ -19,7 +19,7 @@ func InEnv(env map[string]string) []Secret {
 	var secrets []Secret
 	for _, name := range slices.Sorted(maps.Keys(env)) {
 		if len(strings.TrimSpace(env[name])) >= shortestVariable {
-			secrets = append(secrets, Secret{env[name], "$" + name})
+			secrets = append(secrets, Secret{Value: env[name], Label: "$" + name})
 		}
 	}
 	return secrets
@@ -42,7 +42,7 @@ func InRequest(u *url.URL, headers map[string]string) []Secret {
 	var secrets []Secret
 	for _, part := range parts {
 		if len(part) >= shortestRequestPart {
-			secrets = append(secrets, Secret{part, "***"})
+			secrets = append(secrets, Secret{Value: part, Label: "***"})
 		}
 	}
 	return secrets

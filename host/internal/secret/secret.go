@@ -3,43 +3,40 @@ package secret
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"io"
-	"maps"
 	"slices"
 	"strings"
 )
 
 // Secret is a value, and the label that stands in its place.
-type Secret struct{ Value, Label string }
+type Secret struct {
+	Value, Label string
+	// Starts also replaces a long start of the value, which is what a text that was cut short holds of it.
+	Starts bool
+}
 
-// Scrubber replaces secrets with their labels, also where they are escaped for JSON, Go or a URL.
+// Scrubber replaces secrets with their labels, also where they are escaped for JSON, Go, HTML or a URL.
 // It does not change, so goroutines may share it. A nil Scrubber replaces nothing.
 type Scrubber struct {
 	secrets  []Secret
-	replacer *strings.Replacer
+	patterns [256][]pattern // by the byte with which they may begin
 }
 
 // New returns a scrubber for the secrets, however short they are. It ignores blank values.
 // Of two labels for one value, the later counts.
-func New(secrets ...Secret) *Scrubber {
-	labels := map[string]string{}
-	for _, s := range secrets {
-		for _, form := range forms(s.Value) {
-			labels[form] = s.Label
+func New(secrets ...Secret) (s *Scrubber) {
+	for _, each := range secrets {
+		for _, p := range patternsOf(each) {
+			if s == nil {
+				s = &Scrubber{secrets: slices.Clone(secrets)}
+			}
+			for _, b := range p.firstBytes() {
+				s.patterns[b] = append(s.patterns[b], p)
+			}
 		}
 	}
-	if len(labels) == 0 {
-		return nil
-	}
-	// The longest comes first, or a secret that begins with another would keep its end.
-	longestFirst := func(a, b string) int { return cmp.Compare(len(b), len(a)) }
-	var pairs []string
-	for _, form := range slices.SortedFunc(maps.Keys(labels), longestFirst) {
-		pairs = append(pairs, form, labels[form])
-	}
-	return &Scrubber{slices.Clone(secrets), strings.NewReplacer(pairs...)}
+	return s
 }
 
 // With returns a scrubber for the secrets of s and further ones.
@@ -55,7 +52,26 @@ func (s *Scrubber) Replace(text string) string {
 	if s == nil {
 		return text
 	}
-	return s.replacer.Replace(text)
+	var out strings.Builder
+	copied := 0
+	for at := 0; at < len(text); at++ {
+		// The longest counts, or a secret that begins with another would keep its end.
+		longest, label := 0, ""
+		for _, p := range s.patterns[text[at]] {
+			if length := p.match(text[at:]); length > 0 && length >= longest {
+				longest, label = length, p.label
+			}
+		}
+		if longest > 0 {
+			out.WriteString(text[copied:at])
+			out.WriteString(label)
+			copied, at = at+longest, at+longest-1
+		}
+	}
+	if copied == 0 {
+		return text
+	}
+	return out.String() + text[copied:]
 }
 
 // Bytes scrubs a text, and leaves data as it is. Use JSON for what must stay valid JSON.
@@ -88,7 +104,7 @@ func (s *Scrubber) JSON(data []byte) []byte {
 		}
 		if scrubbed := s.Replace(text); scrubbed != text {
 			separators := len(written) - len(bytes.TrimLeft(written, " \t\r\n,:"))
-			written = slices.Concat(written[:separators], []byte(`"`+escapeJSON(scrubbed, false)+`"`))
+			written = slices.Concat(written[:separators], []byte(`"`+escapeJSON(scrubbed)+`"`))
 		}
 		out = append(out, written...)
 	}

@@ -30,6 +30,9 @@ func TestEscapedFormsAreReplaced(t *testing.T) {
 		"json.dumps":         `p&ss \"w\u00f6/rd\"!\ud83d\ude00`,
 		"a form":             `p%26ss+%22w%C3%B6%2Frd%22%21%F0%9F%98%80`,
 		"encodeURIComponent": `p%26ss%20%22w%C3%B6%2Frd%22!%F0%9F%98%80`,
+		"an address bar":     `p%26ss \"wö%2frd\"!😀`,
+		"JSON, twice":        `p\\u0026ss \\\"wö\/rd\\\"!😀`,
+		"HTML":               `p&amp;ss &quot;wö/rd&#34;!😀`,
 		"url.PathEscape":     `p&ss%20%22w%C3%B6%2Frd%22%21%F0%9F%98%80`,
 	} {
 		if got := scrubber(password).Replace("a " + form + " b"); got != "a [x] b" {
@@ -52,6 +55,13 @@ func TestWholeSecretsGoAndOtherTextStays(t *testing.T) {
 		if got := scrubber(c.values...).Replace(c.text); got != c.want {
 			t.Errorf("%q in %q: got %q, want %q", c.values, c.text, got, c.want)
 		}
+	}
+}
+
+func TestLongStartIsReplaced(t *testing.T) {
+	s := secret.New(secret.Secret{Value: "0123456789abcdefghijklmnop", Label: "[x]", Starts: true})
+	if got := s.Replace("0123456789abcdefghij… 0123456789"); got != "[x]… 0123456789" {
+		t.Errorf("got %s", got)
 	}
 }
 

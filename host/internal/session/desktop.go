@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -75,6 +76,14 @@ func (s *Session) Desktop(ctx context.Context, patient bool, report func(string)
 
 func (s *Session) awaitDesktop(ctx context.Context, patient bool, report func(string)) (desktop.Desktop, error) {
 	lease, d, err := s.await()
+	for ; patient && errors.Is(err, errMaxDesktops); lease, d, err = s.await() {
+		report("waiting: " + err.Error())
+		select {
+		case <-time.After(reportInterval):
+		case <-ctx.Done():
+			return nil, context.Cause(ctx)
+		}
+	}
 	if lease == nil {
 		return d, err
 	}
@@ -113,10 +122,10 @@ func (s *Session) await() (*pool.Lease, desktop.Desktop, error) {
 		return nil, d, nil
 	case s.lease == nil:
 		p, prepare, err := s.plan()
-		if err != nil {
+		if err = cmp.Or(err, m.roomForDesktop(s.ID.Owner)); err != nil {
 			return nil, nil, err
 		}
-		s.lease, s.awaiting = p.Request(prepare, func(err error) {
+		s.lease, s.awaiting = p.Request(s.ID.Owner, prepare, func(err error) {
 			m.mu.Lock()
 			defer m.mu.Unlock()
 			s.lose(err)

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 	"unicode"
 	"unicode/utf8"
@@ -41,7 +42,7 @@ func CheckName(what, name string) error {
 
 // Manager owns the sessions.
 type Manager struct {
-	config    config.Sessions
+	config    config.Sessions // its Max is guarded by mu
 	workers   int
 	pools     *pool.Set
 	store     *store.Store
@@ -49,6 +50,7 @@ type Manager struct {
 	quit      chan struct{}
 	endings   sync.WaitGroup // and the sweeper, and its saves
 	saveSlots chan struct{}
+	tokens    atomic.Pointer[map[string]config.Token] // by name, without their values
 
 	recording sync.Mutex       // orders the uses of records, and guards written; taken before mu
 	written   map[ID]time.Time // of each record as this host last saw it
@@ -69,6 +71,7 @@ func NewManager(settings config.Sessions, workers int, desktops *pool.Set, store
 		quit: make(chan struct{}), saveSlots: make(chan struct{}, savesAtOnce), written: map[ID]time.Time{},
 		sessions: map[ID]*Session{}, saved: map[ID]savedSession{}, saving: map[ID]chan struct{}{},
 	}
+	m.tokens.Store(new(map[string]config.Token))
 	m.recall()
 	m.expire()
 	m.endings.Go(func() {
@@ -149,8 +152,8 @@ func (m *Manager) find(ctx context.Context, id ID, use Use) (s *Session, lost no
 		if lost = m.notices.take(id); lost.reason != nil {
 			return nil, lost, lost.reason
 		}
-		if len(m.sessions) >= m.config.Max {
-			return nil, lost, fmt.Errorf("there are %d sessions, which is the limit; end one with cleanup_session, or raise sessions.max", m.config.Max)
+		if err := m.roomForSession(id.Owner); err != nil {
+			return nil, lost, err
 		}
 		s = &Session{
 			ID: id, Toolsets: toolset.NewCache(m.workers), manager: m, named: use.Named,
@@ -187,7 +190,18 @@ func (m *Manager) OnEnd(observer func(s *Session, reason error, lost bool)) {
 }
 
 // Max returns the limit on sessions.
-func (m *Manager) Max() int { return m.config.Max }
+func (m *Manager) Max() int {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.config.Max
+}
+
+// SetMax changes the limit on sessions, and ends none.
+func (m *Manager) SetMax(most int) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.config.Max = most
+}
 
 // Pool returns the counts of all desktop pools together.
 func (m *Manager) Pool() pool.Stats { return m.pools.Stats() }

@@ -68,7 +68,7 @@ func (s *Session) endSaved(saved snapshot.Saved) (over bool) {
 		return true
 	}
 	m.saved[s.ID], s.failedSaves = savedSession{saved.Saved, saved.Desktop}, 0
-	if !m.closed && !s.idle() {
+	if !m.closed && !s.idle() && s.dismissed == "" {
 		return false
 	}
 	m.end(s, fmt.Errorf("session %q was saved, and its desktop freed; its next call resumes it", s.ID.Name), false)
@@ -84,6 +84,9 @@ func (s *Session) afterSave(err error) {
 	case err == nil && m.closed: // shutdown began after the save, and no call has run since
 		m.end(s, ErrShuttingDown, false)
 		return
+	case err == nil && s.dismissed != "": // likewise
+		m.end(s, s.lostError(s.dismissed), true)
+		return
 	case err == nil:
 		return
 	}
@@ -92,6 +95,8 @@ func (s *Session) afterSave(err error) {
 	switch {
 	case m.closed:
 		m.endWithHost(s, fmt.Sprintf("%s, and saving it failed (%v)", whyRestarted, err))
+	case s.dismissed != "":
+		m.end(s, s.lostError(fmt.Sprintf("%s, and saving it failed (%v)", s.dismissed, err)), true)
 	case s.failedSaves >= saveTries && s.idle():
 		m.end(s, s.lostError(fmt.Sprintf("it was idle, and %d tries to save it failed (%v)", s.failedSaves, err)), true)
 	default:
@@ -122,7 +127,7 @@ func (m *Manager) expire() {
 		m.log.Info("deleted a saved session that was too old", "session", id.Name, "owner", id.Owner)
 		m.record(id)
 	}
-	for _, key := range m.store.Expire(m.sharedSnapshots()) {
+	for _, key := range m.store.Expire(snapshotsOf(m.pools.Blocks())) {
 		m.log.Info("deleted a snapshot that was not used", "snapshot", key.String(), "for", keep)
 	}
 	m.store.ClearDrafts()

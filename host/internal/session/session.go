@@ -37,6 +37,7 @@ type Session struct {
 	tasks        map[string]time.Time // registered, with their expiry
 	note         string               // for the next result
 	failedSaves  int                  // in a row
+	dismissed    string               // why it ends once it has been saved
 
 	defaultDesktop string
 	choice         Choice

@@ -26,7 +26,7 @@ type Choice struct{ Desktop, Snapshot string }
 // Choose says which desktop the session gets. It fails if the session has another already.
 func (s *Session) Choose(c Choice) error {
 	m := s.manager
-	if _, err := m.pools.Get(c.Desktop); err != nil {
+	if _, err := m.PoolOf(s.ID.Owner, c.Desktop); err != nil {
 		return err
 	}
 	var from store.Key
@@ -56,9 +56,9 @@ func (s *Session) Choose(c Choice) error {
 	return nil
 }
 
-// sharedSnapshots returns those that a block names.
-func (m *Manager) sharedSnapshots() (keys []store.Key) {
-	for _, block := range m.pools.Blocks() {
+// snapshotsOf returns those that the blocks name, which are shared with all who may use these.
+func snapshotsOf(blocks []config.Desktop) (keys []store.Key) {
+	for _, block := range blocks {
 		if key, err := store.ParseKey(block.Snapshot); err == nil {
 			keys = append(keys, key)
 		}
@@ -68,7 +68,7 @@ func (m *Manager) sharedSnapshots() (keys []store.Key) {
 
 // findSnapshot looks among the owner's snapshots, and then among the shared ones.
 func (m *Manager) findSnapshot(owner, name string) (store.Key, error) {
-	stored, shared := m.store.Keys(), m.sharedSnapshots()
+	stored, shared := m.store.Keys(), snapshotsOf(m.Blocks(owner))
 	usable := slices.DeleteFunc(slices.Clone(stored), func(k store.Key) bool { return k.Owner != owner })
 	for _, key := range shared {
 		if slices.Contains(stored, key) && !slices.Contains(usable, key) {
@@ -93,13 +93,14 @@ func (m *Manager) findSnapshot(owner, name string) (store.Key, error) {
 func (s *Session) plan() (*pool.Pool, pool.Prepare, error) {
 	m := s.manager
 	if saved, ok := m.saved[s.ID]; ok {
-		p, err := m.pools.Get(saved.desktop)
-		if err != nil { // its files are what counts, so any block will do
-			p, err = m.pools.Get(cmp.Or(s.choice.Desktop, s.defaultDesktop))
+		block := saved.desktop
+		if _, removed := m.pools.Get(block); removed != nil { // its files are what counts, so any block will do
+			block = cmp.Or(s.choice.Desktop, s.defaultDesktop)
 		}
+		p, err := m.PoolOf(s.ID.Owner, block)
 		return p, s.restore(s.ID.storeKey(), p), err
 	}
-	p, err := m.pools.Get(cmp.Or(s.choice.Desktop, s.defaultDesktop))
+	p, err := m.PoolOf(s.ID.Owner, cmp.Or(s.choice.Desktop, s.defaultDesktop))
 	if err != nil || s.choice.Snapshot == "" {
 		return p, nil, err
 	}

@@ -74,6 +74,11 @@ func (s *Session) TypeText(ctx context.Context, target ui.Target, in Typing) (st
 	if err != nil {
 		return "", err
 	}
+	return s.submitField(ctx, f, in, done)
+}
+
+// submitField is Submit, unless the keyboard has left f's window.
+func (s *Session) submitField(ctx context.Context, f *Field, in Typing, done string) (string, error) {
 	if in.Submit {
 		if err := s.Input.CheckFocus(ctx, f.Window); err != nil {
 			return "", fmt.Errorf("%s Enter was not pressed: %w", done, err)

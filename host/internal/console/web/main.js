@@ -2,6 +2,7 @@
 
 import { account, key, signIn, signOut } from "./account.js";
 import { clone, find, findAs, put } from "./dom.js";
+import { Inbox } from "./inbox.js";
 import { overviewView } from "./overview.js";
 import { currentPlace } from "./place.js";
 import { sessionView } from "./session.js";
@@ -17,6 +18,9 @@ let view;
 let feed;
 /** @type {Overview | undefined} */
 let state;
+/** @type {Waiting[]} */
+let waiting = [];
+const inbox = new Inbox((request) => feed?.send(request));
 
 /** @param {View} next */
 function show(next) {
@@ -25,11 +29,14 @@ function show(next) {
   find(document, "#main").replaceChildren(next.element);
   scrollTo(0, 0);
   find(next.element, "h1[tabindex], #token").focus({ preventScroll: true });
+  inbox.update(waiting, state);
   if (state) next.update?.(state);
 }
 
 function refresh() {
-  if (state && !document.hidden) view?.update?.(state);
+  if (!state || document.hidden) return;
+  inbox.update(waiting, state);
+  view?.update?.(state);
 }
 
 function route() {
@@ -46,6 +53,7 @@ function setOffline(offline) {
 function enter() {
   feed?.close();
   state = undefined;
+  waiting = [];
   /** @type {Overview | undefined} */
   let latest;
   /** @type {Session[]} */
@@ -53,8 +61,11 @@ function enter() {
   feed = new Socket(
     { view: "overview" },
     {
-      message({ overview, recordings }) {
+      message({ overview, recordings, inbox: items, notice }) {
         setOffline(false);
+        if (notice) put(document, "#warning", notice);
+        waiting = items ?? waiting;
+        if (items) refresh();
         latest = overview ?? latest;
         recorded = recordings ?? recorded;
         if (!latest || !(overview ?? recordings)) return;
@@ -65,7 +76,11 @@ function enter() {
         signOutButton.hidden = state.open;
         refresh();
       },
-      lost: () => setOffline(true),
+      lost() {
+        setOffline(true);
+        waiting = []; // a new connection is sent those that still wait
+        refresh();
+      },
     },
   );
   signOutButton.hidden = false;
@@ -85,6 +100,7 @@ function askForToken() {
   });
   feed?.close();
   feed = state = undefined;
+  waiting = [];
   setOffline(false);
   signOutButton.hidden = true;
   put(document, "#who", "");

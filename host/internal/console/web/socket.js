@@ -75,7 +75,7 @@ export class Socket {
     this.#handlers.lost?.();
   }
 
-  /** @param {{type: "ack" | "take" | "release" | "end"} | {type: "input", events: Action[]} | {type: "detail", step: number}} request */
+  /** @param {{type: "ack" | "take" | "release" | "end"} | {type: "input", events: Action[]} | {type: "detail", step: number} | Decision} request */
   send(request) {
     if (this.#ws?.readyState === WebSocket.OPEN) this.#ws.send(JSON.stringify(request));
   }

@@ -43,6 +43,23 @@ interface Overview {
   warning: string;
 }
 
+/** A call that needs approval, or an agent's question; see inbox.go. */
+interface Waiting {
+  id: string;
+  kind: "approval" | "question";
+  owner: string;
+  session: string;
+  expires: number;
+  tool: string;
+  text: string;
+}
+
+interface Decision {
+  type: "approve" | "deny" | "answer";
+  id: string;
+  text: string;
+}
+
 interface Step {
   number: number;
   tool: string;
@@ -110,6 +127,7 @@ interface Message {
   steps?: Step[];
   detail?: Detail;
   recordings?: Session[];
+  inbox?: Waiting[];
   control?: boolean;
   notice?: string;
   problem?: string;

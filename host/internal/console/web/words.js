@@ -10,6 +10,9 @@ export function setClock(hostNow) {
 /** @param {number} time by the host's clock */
 export const since = (time) => Math.max(0, Date.now() / 1000 + skew - time);
 
+/** @param {number} time by the host's clock */
+export const until = (time) => Math.max(0, time - Date.now() / 1000 - skew);
+
 /** @param {number} seconds */
 export function span(seconds) {
   const s = Math.floor(seconds);

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 
+	"k8s.io/apimachinery/pkg/api/resource"
 	documents "k8s.io/apimachinery/pkg/util/yaml"
 	"sigs.k8s.io/yaml"
 
@@ -158,11 +159,27 @@ func (m *manifest) completeContainer(s *shape, c object, cfg config.Desktop) {
 	if len(s.object(c, "resources")) == 0 {
 		c["resources"] = object{"requests": object{"cpu": "100m", "memory": "256Mi"}, "limits": object{"memory": "2Gi"}}
 	}
+	if cfg.Limits.Memory > 0 {
+		s.limit(c, "memory", *resource.NewQuantity(cfg.Limits.Memory, resource.BinarySI))
+	}
+	if cfg.Limits.CPUs > 0 {
+		s.limit(c, "cpu", *resource.NewMilliQuantity(int64(cfg.Limits.CPUs*1000), resource.DecimalSI))
+	}
 
 	size := strconv.FormatInt(cfg.TempSize, 10)
 	m.mount(s, c, "deskhost-tmp", "/tmp", object{"sizeLimit": size})
 	// Browsers crash on the 64 MiB that a container gets by default.
 	m.mount(s, c, "deskhost-shm", "/dev/shm", object{"sizeLimit": size, "medium": "Memory"})
+}
+
+// limit sets one of a container's limits, and lowers a request that is above it, which the API server would refuse.
+func (s *shape) limit(c object, name string, most resource.Quantity) {
+	resources := s.object(c, "resources")
+	s.object(resources, "limits")[name] = most.String()
+	requests := s.object(resources, "requests")
+	if asked, err := resource.ParseQuantity(fmt.Sprint(requests[name])); err == nil && asked.Cmp(most) > 0 {
+		requests[name] = most.String()
+	}
 }
 
 // mount gives the container an empty directory at path, unless the template mounts something there.

@@ -87,7 +87,7 @@ func (c containerStatus) failure(isDesktop, podFailed bool) error {
 	case t == nil, !isDesktop && (!podFailed || t.ExitCode == 0):
 		return nil
 	case t.Reason == "OOMKilled":
-		return fmt.Errorf("ran out of memory (OOMKilled); raise the memory limit of container %q in the pod template", c.Name)
+		return fmt.Errorf("ran out of memory (OOMKilled); raise desktop.memory, or the memory limit of container %q in the pod template", c.Name)
 	}
 	return fmt.Errorf("lost container %q, which ended with status %d: %s", c.Name, t.ExitCode, explain(t.Reason, t.Message))
 }

@@ -21,6 +21,8 @@ var errGivenUp = errors.New("the wait for a desktop was given up")
 // Lease is a place in the queue, and then the right to one desktop. Its holder must release it.
 type Lease struct {
 	pool    *Pool
+	owner   string
+	round   int
 	prepare Prepare
 	onDeath func(error)
 	since   time.Time
@@ -34,8 +36,8 @@ type Lease struct {
 
 // Request joins the queue, without blocking. onDeath is called if the desktop dies while it is leased.
 // With prepare, the lease gets a blank desktop and does that to it, in place of what the block would do.
-func (p *Pool) Request(prepare Prepare, onDeath func(error)) *Lease {
-	l := &Lease{pool: p, prepare: prepare, onDeath: onDeath, since: time.Now(), ready: make(chan struct{})}
+func (p *Pool) Request(owner string, prepare Prepare, onDeath func(error)) *Lease {
+	l := &Lease{pool: p, owner: owner, prepare: prepare, onDeath: onDeath, since: time.Now(), ready: make(chan struct{})}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.life.Err() != nil {
@@ -46,9 +48,24 @@ func (p *Pool) Request(prepare Prepare, onDeath func(error)) *Lease {
 		l.refuse(p.errRetired())
 		return l
 	}
-	p.queue = append(p.queue, l)
+	p.enqueue(l)
 	p.balance()
 	return l
+}
+
+// enqueue gives each owner one lease in each round, so that one with many holds up no other. The caller holds the lock.
+func (p *Pool) enqueue(l *Lease) {
+	l.round = max(p.round, p.served[l.owner]+1)
+	at := 0
+	for i, queued := range p.queue {
+		if queued.owner == l.owner {
+			l.round = max(l.round, queued.round+1)
+		}
+		if queued.round <= l.round {
+			at = i + 1
+		}
+	}
+	p.queue = slices.Insert(p.queue, at, l)
 }
 
 // Limit bounds one caller's wait for the lease, which several may share. The context ends once
@@ -97,6 +114,7 @@ func (l *Lease) grant(m *member) {
 	p := l.pool
 	l.member, m.lease, m.blank = m, l, false
 	p.leased, p.failures = p.leased+1, 0
+	p.round, p.served[l.owner] = l.round, l.round
 	p.granted, p.waited = p.granted+1, p.waited+time.Since(l.since)
 	if l.prepare == nil {
 		l.settle()
@@ -206,18 +224,20 @@ func (l *Lease) giveBack() <-chan struct{} {
 	return m.gone
 }
 
-// Borrow waits for a desktop for a short job outside any session.
-func (p *Pool) Borrow(ctx context.Context) (place process.Place, release func(), err error) {
-	l := p.Request(nil, func(error) {})
+// Lend waits for a desktop, and does a short job on it outside any session.
+func (p *Pool) Lend(ctx context.Context, job func(process.Place) error) error {
+	l := p.Request("", nil, func(error) {})
+	defer l.Release()
 	ctx, cancel := l.Limit(ctx)
 	defer cancel()
-	release = func() { l.Release() }
 	select {
 	case <-l.Ready():
-		place, err = l.Desktop()
-		return place, release, err
 	case <-ctx.Done():
-		release()
-		return nil, nil, context.Cause(ctx)
+		return fmt.Errorf("no desktop could be had: %w", context.Cause(ctx))
 	}
+	d, err := l.Desktop()
+	if err != nil {
+		return err
+	}
+	return job(d)
 }

@@ -1,4 +1,4 @@
-// Package pool keeps a bounded set of desktops, some of them warm, and leases them in order.
+// Package pool keeps a bounded set of desktops, some of them warm, and leases them to their owners in turn.
 package pool
 
 import (
@@ -51,9 +51,11 @@ type Pool struct {
 	statuses   []*string // the provider's last word on each start, oldest first
 	idle       []*member
 	leased     int
-	queue      []*Lease
-	failures   int         // spares that failed in a row
-	refill     *time.Timer // while it is set, no spare is started
+	queue      []*Lease       // by round
+	round      int            // of the latest lease that was granted
+	served     map[string]int // likewise for each owner
+	failures   int            // spares that failed in a row
+	refill     *time.Timer    // while it is set, no spare is started
 	waited     time.Duration
 	granted    int
 }
@@ -80,7 +82,7 @@ func (m *member) suits(l *Lease) bool {
 
 // newPool returns a pool that starts nothing until it is configured.
 func newPool(log hclog.Logger) *Pool {
-	p := &Pool{log: log}
+	p := &Pool{log: log, served: map[string]int{}}
 	p.life, p.end = context.WithCancel(context.Background())
 	return p
 }

@@ -70,7 +70,7 @@ func TestEveryLeaseGetsItsOwnPreparationWithinTheLimit(t *testing.T) {
 					if prepare != nil {
 						want = "own"
 					}
-					l := p.Request(prepare, func(error) {})
+					l := p.Request("", prepare, func(error) {})
 					defer l.Release()
 					switch kind {
 					case 3:

@@ -1,6 +1,7 @@
 package pool
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -129,13 +130,19 @@ func (s *Set) Get(name string) (*Pool, error) {
 	return nil, fmt.Errorf("%w %.60q; the desktops are: %s", ErrUnknown, name, strings.Join(names, ", "))
 }
 
-// Borrow waits for a default desktop, for a short job outside any session.
-func (s *Set) Borrow(ctx context.Context) (place process.Place, release func(), err error) {
-	p, err := s.Get("")
-	if err != nil {
-		return nil, nil, err
+// Lend does a job on a desktop of each block in turn, until it succeeds. Otherwise it returns the first failure.
+func (s *Set) Lend(ctx context.Context, job func(process.Place) error) (first error) {
+	for _, block := range s.Blocks() {
+		p, err := s.Get(block.Name)
+		if err == nil {
+			err = p.Lend(ctx, job)
+		}
+		if err == nil {
+			return nil
+		}
+		first = cmp.Or(first, err)
 	}
-	return p.Borrow(ctx)
+	return first
 }
 
 // Stats adds the pools' counts up.

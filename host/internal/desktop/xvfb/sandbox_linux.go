@@ -27,7 +27,7 @@ import (
 // nobody is the real user and group of a desktop whose host is root.
 const nobody = 65534
 
-func (p *provider) openSandboxed(ctx context.Context, opts link.Options) (desktop.Desktop, error) {
+func (p *provider) openSandboxed(ctx context.Context, opts link.Options, confine func(*exec.Cmd)) (desktop.Desktop, error) {
 	for _, m := range p.cfg.Mounts {
 		if err := checkMount(m); err != nil {
 			return nil, err
@@ -38,7 +38,7 @@ func (p *provider) openSandboxed(ctx context.Context, opts link.Options) (deskto
 		return nil, err
 	}
 	defer info.Close()
-	sandbox, err := p.startSandbox(infoWriter)
+	sandbox, err := p.startSandbox(infoWriter, confine)
 	_ = infoWriter.Close()
 	if err != nil {
 		return nil, err
@@ -97,7 +97,7 @@ func checkMount(m config.Mount) error {
 }
 
 // startSandbox starts bubblewrap, which writes the id of the sandbox's first process to info.
-func (p *provider) startSandbox(info *os.File) (process.Process, error) {
+func (p *provider) startSandbox(info *os.File, confine func(*exec.Cmd)) (process.Process, error) {
 	executable, err := p.executable()
 	if err != nil {
 		return nil, err
@@ -144,6 +144,7 @@ func (p *provider) startSandbox(info *os.File) (process.Process, error) {
 		cover, seal := maskArgs(mounts)
 		cmd.Args = slices.Concat(cmd.Args, cover, mountArgs(mounts), seal,
 			[]string{"--remount-ro", "/dev", "--remount-ro", "/", "--", server, "desktop", "serve"})
+		confine(cmd)
 		sandbox, err := process.Spawn(cmd)
 		if err != nil {
 			return nil, cannotSandbox(err)

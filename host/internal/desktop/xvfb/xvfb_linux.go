@@ -45,18 +45,22 @@ func (p *provider) Open(ctx context.Context, _ func(string)) (desktop.Desktop, e
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, startTimeout, fmt.Errorf("it was not ready after %s", startTimeout))
 	defer cancel()
+	return openLimited(p.cfg.Limits, func(confine func(*exec.Cmd)) (desktop.Desktop, error) { return p.open(ctx, confine) })
+}
+
+func (p *provider) open(ctx context.Context, confine func(*exec.Cmd)) (desktop.Desktop, error) {
 	opts := link.Options{Screen: p.cfg.Screen, View: p.cfg.View, Direct: true, Patience: patience}
 	if p.cfg.Sandbox {
-		return p.openSandboxed(ctx, opts)
+		return p.openSandboxed(ctx, opts, confine)
 	}
 
 	name, err := os.Executable()
 	if err != nil {
 		return nil, err
 	}
-	server, err := process.Spawn(&exec.Cmd{
-		Path: "/proc/self/exe", Args: []string{name, "desktop", "serve"}, Env: inherit("PATH", "TMPDIR", "TZ"), Dir: "/",
-	})
+	cmd := &exec.Cmd{Path: "/proc/self/exe", Args: []string{name, "desktop", "serve"}, Env: inherit("PATH", "TMPDIR", "TZ"), Dir: "/"}
+	confine(cmd)
+	server, err := process.Spawn(cmd)
 	if err != nil {
 		return nil, fmt.Errorf("starting the desktop: %w", err)
 	}

@@ -1,0 +1,5 @@
+package access
+
+import "math"
+
+func descriptors() int { return math.MaxInt32 }
