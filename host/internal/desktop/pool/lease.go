@@ -10,7 +10,6 @@ import (
 
 	"github.com/deskhost/deskhost/host/internal/config"
 	"github.com/deskhost/deskhost/host/internal/desktop"
-	"github.com/deskhost/deskhost/host/internal/process"
 )
 
 // recheck is how often a wait past its time-out looks again whether a desktop is on its way.
@@ -222,22 +221,4 @@ func (l *Lease) giveBack() <-chan struct{} {
 	}
 	m.destroy()
 	return m.gone
-}
-
-// Lend waits for a desktop, and does a short job on it outside any session.
-func (p *Pool) Lend(ctx context.Context, job func(process.Place) error) error {
-	l := p.Request("", nil, func(error) {})
-	defer l.Release()
-	ctx, cancel := l.Limit(ctx)
-	defer cancel()
-	select {
-	case <-l.Ready():
-	case <-ctx.Done():
-		return fmt.Errorf("no desktop could be had: %w", context.Cause(ctx))
-	}
-	d, err := l.Desktop()
-	if err != nil {
-		return err
-	}
-	return job(d)
 }

@@ -40,6 +40,7 @@ type Pool struct {
 	life    context.Context
 	end     context.CancelFunc
 	members sync.WaitGroup
+	extra   chan struct{} // held while a desktop is lent beyond max
 
 	mu         sync.Mutex // guards the rest, and the leases; never held while a provider or a desktop is called
 	config     config.Desktop
@@ -82,7 +83,7 @@ func (m *member) suits(l *Lease) bool {
 
 // newPool returns a pool that starts nothing until it is configured.
 func newPool(log hclog.Logger) *Pool {
-	p := &Pool{log: log, served: map[string]int{}}
+	p := &Pool{log: log, served: map[string]int{}, extra: make(chan struct{}, 1)}
 	p.life, p.end = context.WithCancel(context.Background())
 	return p
 }
