@@ -26,6 +26,7 @@ func (h *host) secrets() (all []secret.Secret) {
 	}
 	if m := h.config.Model; m != nil {
 		all = append(all, secret.InEnv(map[string]string{"api_key": m.APIKey})...) // a local server's may be a plain word
+		all = append(all, secret.InEnv(m.Headers)...)
 	}
 	if u := h.config.UFO; u != nil {
 		all = append(all, secret.InEnv(map[string]string{"token": u.Token})...)

@@ -2,6 +2,7 @@
 package plugins
 
 import (
+	"github.com/deskhost/deskhost/plugins/computer"
 	"github.com/deskhost/deskhost/plugins/guiexec"
 	"github.com/deskhost/deskhost/plugins/manifest"
 	"github.com/deskhost/deskhost/plugins/officecollector"
@@ -17,6 +18,7 @@ var all = append([]manifest.Plugin{
 	screenshot.Manifest,
 	uicollector.Manifest,
 	guiexec.Manifest,
+	computer.Manifest,
 	shell.Manifest,
 	officecollector.Manifest,
 	officeexec.Manifest,

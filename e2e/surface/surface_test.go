@@ -92,6 +92,7 @@ func allTools(t *testing.T) (tools []toolInfo) {
 plugin "action" "shell" { builtin = "shell" }
 plugin "data_collection" "officecollector" { builtin = "officecollector" }
 plugin "action" "officeexec" { builtin = "officeexec" }
+plugin "action" "computer" { builtin = "computer" }
 secret "any" { value = "not in any description" }
 model "openai" {
   name     = "none"

@@ -27,7 +27,7 @@ func (e *executor) click(ctx context.Context, in clickArgs) (sdk.Result, error) 
 	}
 	count := max(in.Count, 1)
 	return e.actor.Do(ctx, in.mode(), func(s *act.Session) (string, error) {
-		p, err := locateOrPointer(ctx, s, in.Target)
+		p, err := s.LocateOrPointer(ctx, in.Target)
 		if isPlain := button == desk.Left && count == 1 && len(modifiers) == 0; err != nil && isPlain {
 			return s.ActivateInstead(ctx, p, err)
 		} else if err != nil {
@@ -40,13 +40,6 @@ func (e *executor) click(ctx context.Context, in clickArgs) (sdk.Result, error) 
 		}
 		return fmt.Sprintf("%s %s.", verb, p), err
 	})
-}
-
-func locateOrPointer(ctx context.Context, s *act.Session, t ui.Target) (act.Spot, error) {
-	if t.IsZero() {
-		return s.LocatePointer(ctx)
-	}
-	return s.Locate(ctx, t)
 }
 
 type pointerArgs struct {

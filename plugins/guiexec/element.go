@@ -20,7 +20,7 @@ func (e *executor) setValue(ctx context.Context, in setValueArgs) (sdk.Result, e
 	if in.IsZero() || in.IsWindow() {
 		return sdk.Result{}, act.ErrNoTarget
 	}
-	value, err := typable(in.Value)
+	value, err := act.Typable(in.Value)
 	if err != nil {
 		return sdk.Result{}, err
 	}

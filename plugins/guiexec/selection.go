@@ -19,7 +19,7 @@ type selectTextArgs struct {
 }
 
 func (e *executor) selectText(ctx context.Context, in selectTextArgs) (sdk.Result, error) {
-	text, err := typable(in.Text)
+	text, err := act.Typable(in.Text)
 	if err != nil {
 		return sdk.Result{}, err
 	}

@@ -4,17 +4,12 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
-	"unicode/utf8"
 
 	"github.com/deskhost/deskhost/plugins/internal/act"
-	"github.com/deskhost/deskhost/plugins/internal/desk"
 	"github.com/deskhost/deskhost/plugins/internal/ui"
 	"github.com/deskhost/deskhost/plugins/manifest"
 	"github.com/deskhost/deskhost/sdk"
 )
-
-const maxText = 50_000 // characters
 
 type typeArgs struct {
 	Text   *string `json:"text,omitempty"`
@@ -26,13 +21,6 @@ type typeArgs struct {
 	observation
 }
 
-func typable(text string) (string, error) {
-	if n := utf8.RuneCountInString(text); n > maxText {
-		return "", fmt.Errorf("the text has %d characters, and one call takes %d at most; split it, or use set_clipboard and paste", n, maxText)
-	}
-	return desk.NormalizeText(text)
-}
-
 func (e *executor) typeText(ctx context.Context, in typeArgs) (sdk.Result, error) {
 	if in.Secret != "" {
 		return e.typeSecret(ctx, in)
@@ -40,7 +28,7 @@ func (e *executor) typeText(ctx context.Context, in typeArgs) (sdk.Result, error
 	if in.Text == nil {
 		return sdk.Result{}, errors.New(`missing required argument "text"`)
 	}
-	text, err := typable(*in.Text)
+	text, err := act.Typable(*in.Text)
 	if err = errors.Join(err, in.Check()); err != nil {
 		return sdk.Result{}, err
 	}

@@ -78,6 +78,8 @@ type Tool struct {
 	Access Access
 	// Camera says that without arguments it returns a picture of the whole screen.
 	Camera bool
+	// Computer says that it takes the actions of the model makers' own computer tools, which a task offers in its place.
+	Computer bool
 	// IfChanged names the flag that makes it leave out a picture which its caller has seen.
 	IfChanged string
 	// Typed names the argument whose text it enters. A recording leaves that text out

@@ -103,8 +103,14 @@ func (r *redactor) redact(s *Step, e router.Event) (passwords []string) {
 
 	// In a refused call the text may be under any name. In a batch it is not yet known where each text will go.
 	unsorted := e.Outcome == router.Refused && (e.Traits.Typed != "" || e.Tool == router.UnknownTool)
-	typed, _ := arguments[e.Traits.Typed].(string)
-	hideTyped, passwords := r.judge(typed, e, s.Target)
+	var typed []string // a tool that takes several actions has one in each
+	replaceValues(arguments, "", func(name, value string) bool {
+		if name == e.Traits.Typed && name != "" {
+			typed = append(typed, value)
+		}
+		return false
+	})
+	hideTyped, passwords := r.judge(strings.Join(typed, "\n"), e, s.Target)
 	var removed []string
 	replaceValues(arguments, "", func(name, value string) bool {
 		if passwordName.MatchString(name) {

@@ -2,8 +2,10 @@ package act
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"image"
+	"slices"
 
 	"github.com/deskhost/deskhost/plugins/internal/desk"
 	"github.com/deskhost/deskhost/plugins/internal/settle"
@@ -32,6 +34,32 @@ func (s *Session) Drag(ctx context.Context, start, end ui.Target, modifiers desk
 		sdk.SetMeta(ctx, DropKey, drop)
 	}
 	return from, to, s.Input.Hold(ctx, modifiers, func() error { return s.dragBetween(ctx, from.Screen, to.Screen) })
+}
+
+// DragAlong drags through two or more points, of which the zero one is where the pointer is.
+func (s *Session) DragAlong(ctx context.Context, path []ui.Target, modifiers desk.Chord) (from, to Spot, err error) {
+	spots := make([]Spot, len(path))
+	for i, point := range slices.Backward(path) { // the start is the action's target
+		if spots[i], err = s.LocateOrPointer(ctx, point); err != nil {
+			return from, to, err
+		}
+	}
+	from, to = spots[0], spots[len(spots)-1]
+	return from, to, s.Input.Hold(ctx, modifiers, func() error {
+		if len(spots) == 2 {
+			return s.dragBetween(ctx, from.Screen, to.Screen)
+		}
+		err := errors.Join(s.Input.Move(from.Screen), s.Input.ButtonDown(desk.Left))
+		for _, next := range spots[1:] {
+			if err == nil {
+				err = errors.Join(s.Input.CatchUp(ctx), s.Input.Move(next.Screen))
+			}
+		}
+		if err != nil { // so that nothing is dropped half way
+			_ = s.Input.Move(from.Screen)
+		}
+		return errors.Join(err, s.Input.CatchUp(ctx), s.Input.ButtonUp(desk.Left))
+	})
 }
 
 // recheck finds the end of a drag again: reaching the start may have scrolled or covered it.

@@ -221,3 +221,11 @@ func (s *Session) middle(r image.Rectangle, what string) (Spot, error) {
 	p := desk.Centre(r)
 	return Spot{Screen: p, View: view.FromScreen(p), What: what}, nil
 }
+
+// LocateOrPointer is Locate, or LocatePointer for the zero target.
+func (s *Session) LocateOrPointer(ctx context.Context, t ui.Target) (Spot, error) {
+	if t.IsZero() {
+		return s.LocatePointer(ctx)
+	}
+	return s.Locate(ctx, t)
+}

@@ -49,6 +49,9 @@ func (s *Session) note(ctx context.Context, target Resolved) {
 	sdk.SetMeta(ctx, TargetKey, target)
 }
 
+// Target is what the action has been aimed at so far.
+func (s *Session) Target() Resolved { return s.target }
+
 // NoteWindow makes a window the action's target.
 func (s *Session) NoteWindow(ctx context.Context, w desk.Window) {
 	s.note(ctx, Resolved{Window: w.Title, App: w.App})

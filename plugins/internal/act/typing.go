@@ -36,6 +36,17 @@ type Typing struct {
 	Submit  bool // and press Enter
 }
 
+// MaxText bounds, in characters, the text of one call.
+const MaxText = 50_000
+
+// Typable returns a caller's text as Typing takes it.
+func Typable(text string) (string, error) {
+	if n := utf8.RuneCountInString(text); n > MaxText {
+		return "", fmt.Errorf("the text has %d characters, and one call takes %d at most; split it, or use set_clipboard and paste", n, MaxText)
+	}
+	return desk.NormalizeText(text)
+}
+
 // CutAtKey splits text at its first tab or line break, and names that key.
 func CutAtKey(text string) (part, key, rest string) {
 	i := strings.IndexAny(text, "\t\n")
