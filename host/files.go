@@ -14,6 +14,7 @@ import (
 
 	"github.com/deskhost/deskhost/examples"
 	"github.com/deskhost/deskhost/host/internal/admin"
+	"github.com/deskhost/deskhost/host/internal/agent"
 	"github.com/deskhost/deskhost/host/internal/config"
 	"github.com/deskhost/deskhost/host/internal/config/importer"
 	"github.com/deskhost/deskhost/host/internal/desktop"
@@ -75,7 +76,8 @@ func initCommand() *cobra.Command {
 }
 
 func doctorCommand() *cobra.Command {
-	return &cobra.Command{
+	var onlyModel bool
+	cmd := &cobra.Command{
 		Use:   "doctor [CONFIG]",
 		Short: "Check that this machine can run desktops, and say how to mend what is missing",
 		Args:  arguments(0, 1),
@@ -85,6 +87,10 @@ func doctorCommand() *cobra.Command {
 				if cfg, err = config.Load(args[0]); err != nil {
 					return err
 				}
+			}
+			if onlyModel {
+				said, err := agent.Probe(cmd.Context(), cfg)
+				return say(cmd, err, "ok    model: %s", said)
 			}
 			providers := make([]desktop.Provider, len(cfg.Desktops))
 			for i, block := range cfg.Desktops {
@@ -101,6 +107,8 @@ func doctorCommand() *cobra.Command {
 			return doctor.Run(cmd.Context(), cfg, providers, running.URL, cmd.OutOrStdout())
 		},
 	}
+	cmd.Flags().BoolVar(&onlyModel, "model", false, "check the configuration's model instead, with a real request")
+	return cmd
 }
 
 func importCommand() *cobra.Command {

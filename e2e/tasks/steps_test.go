@@ -42,8 +42,8 @@ agent "app" {
 	}
 	g.answer <- modeltest.Do("action__upper", `{"text":"é"}`)
 	Contains(t, g.await(t).Results[0].Text, "É")
-	g.answer <- reply{}
-	Contains(t, receive(t, "the task ends", done).Text, "Task completed with no text output.")
+	g.answer <- reply{Text: "Shouted."}
+	Contains(t, receive(t, "the task ends", done).Text, "Shouted.")
 }
 
 // The plugin cannot know what the model has seen: the host, the caller and earlier tasks take pictures under the same name.
@@ -64,6 +64,7 @@ func TestAwkwardReplies(t *testing.T) {
 	}
 	scripts := map[string]modeltest.Script{
 		"refusal":  modeltest.Play(reply{Refusal: "Not that.", Calls: []modeltest.Call{touch("refused")}}),
+		"silent":   modeltest.Play(reply{}),
 		"rambling": modeltest.Play(reply{Text: "And then", CutOff: true}),
 		"endless":  modeltest.Play(reply{Text: "Once more.", Calls: []modeltest.Call{{Name: "p_zero", Arguments: "{}"}}}),
 		"fault":    modeltest.Play(reply{Status: http.StatusBadRequest, Body: `{"error":{"message":"too long for ` + modeltest.Key + `"}}`}),
@@ -85,6 +86,7 @@ func TestAwkwardReplies(t *testing.T) {
 		for task, want := range map[string][]string{
 			"refusal":  {"refused to go on: Not that.", "[1 step; "},
 			"rambling": {"raise model.max_tokens", "And then", "[3 steps; "},
+			"silent":   {"neither words nor a tool call", "[3 steps; "},
 			"endless":  {"limit of 5 steps", "Once more.", "[5 steps; "},
 			"fault":    {"too long for [api_key]", "[0 steps; "},
 		} {

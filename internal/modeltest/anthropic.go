@@ -24,6 +24,7 @@ type block struct {
 	ID        string          `json:"id,omitempty"`
 	Name      string          `json:"name,omitempty"`
 	Input     json.RawMessage `json:"input,omitempty"`
+	Toolset   string          `json:"toolset_name,omitempty"`
 	UseID     string          `json:"tool_use_id,omitempty"`
 	IsError   bool            `json:"is_error,omitempty"`
 	Content   []block         `json:"content,omitempty"`
@@ -39,9 +40,12 @@ type messagesRequest struct {
 	MaxTokens int `json:"max_tokens"`
 	System    []block
 	Tools     []struct {
-		Name, Description string
-		Schema            json.RawMessage `json:"input_schema"`
+		Type, Name, Description string
+		Schema                  json.RawMessage `json:"input_schema"`
+		Width                   int             `json:"display_width_px"`
+		Height                  int             `json:"display_height_px"`
 	}
+	Context  json.RawMessage `json:"context_management"`
 	Messages []struct {
 		Role    string
 		Content []block
@@ -61,18 +65,33 @@ func (p prefix) then(v any) prefix {
 }
 
 func (s *Server) readMessages(raw *http.Request, r *Request) (exchange, error) {
+	// The version and the key, as the Go SDK and the JavaScript SDK send them.
+	accepted := [][3]string{{"2023-06-01", Key, ""}, {"2026-10-21", "", "Bearer " + Key}}
 	var in messagesRequest
 	switch err := strictly(r.Body, &in); {
 	case raw.Method != http.MethodPost || raw.URL.Path != "/v1/messages":
 		return nil, fmt.Errorf("there is no %s %s", raw.Method, raw.URL.Path)
-	case raw.Header.Get("X-Api-Key") != Key || raw.Header.Get("Authorization") != "" || raw.Header.Get("Anthropic-Version") != "2023-06-01":
+	case !slices.Contains(accepted, [3]string{raw.Header.Get("Anthropic-Version"), raw.Header.Get("X-Api-Key"), raw.Header.Get("Authorization")}):
 		return nil, errors.New("x-api-key, authorization or anthropic-version is wrong")
 	case err != nil:
 		return nil, err
 	case in.Model != Name || in.MaxTokens < 1 || len(in.Messages)%2 == 0:
 		return nil, errors.New("model, max_tokens and a last message of the user's are required")
 	}
+	betas := raw.Header.Get("Anthropic-Beta")
+	if in.Context != nil && !strings.Contains(betas, "context-management-2025-06-27") {
+		return nil, errors.New("context_management needs its beta header")
+	}
 	for _, t := range in.Tools {
+		if t.Type != "" {
+			beta, isOlder := map[string]string{"computer_20251124": "computer-use-2025-11-24", "computer_20250124": "computer-use-2025-01-24"}[t.Type]
+			fits := t.Type == "computer_toolset_20260801" && t.Name == "" && t.Width == 0 || isOlder && t.Name == "computer" && min(t.Width, t.Height) > 0
+			if !fits || !strings.Contains(betas, beta) || r.Computer != "" {
+				return nil, fmt.Errorf("a tool of type %q is unknown, is there twice, or lacks a member or its beta header", t.Type)
+			}
+			r.Computer = t.Type
+			continue
+		}
 		var schema struct{ Properties map[string]any }
 		if err := cmp.Or(r.addTool(t.Name, t.Schema), json.Unmarshal(t.Schema, &schema)); err != nil {
 			return nil, err
@@ -99,6 +118,7 @@ func (s *Server) readMessages(raw *http.Request, r *Request) (exchange, error) {
 		extend(b)
 	}
 	var open, used []string
+	toolsets := map[string]string{}
 	for i, m := range in.Messages {
 		if m.Role != []string{"user", "assistant"}[i%2] || len(m.Content) == 0 {
 			return nil, fmt.Errorf("messages.%d: roles must alternate, and content must not be empty", i)
@@ -110,8 +130,8 @@ func (s *Server) readMessages(raw *http.Request, r *Request) (exchange, error) {
 			var err error
 			switch kind := m.Role + " " + b.Type; {
 			case kind == "user tool_result":
-				if !slices.Contains(open, b.UseID) {
-					err = errors.New("a tool_result has no tool_use in the previous message")
+				if !slices.Contains(open, b.UseID) || b.Toolset != toolsets[b.UseID] {
+					err = errors.New("a tool_result has no tool_use of its toolset in the previous message")
 				}
 				open = slices.DeleteFunc(open, func(id string) bool { return id == b.UseID })
 				err = cmp.Or(err, r.readResult(b))
@@ -121,7 +141,7 @@ func (s *Server) readMessages(raw *http.Request, r *Request) (exchange, error) {
 				if !legalName.MatchString(b.ID) || slices.Contains(used, b.ID) || !legalName.MatchString(b.Name) || !strings.HasPrefix(string(b.Input), "{") {
 					err = errors.New("a tool_use needs a unique id, a name and an object as its input")
 				}
-				open, used = append(open, b.ID), append(used, b.ID)
+				open, used, toolsets[b.ID] = append(open, b.ID), append(used, b.ID), b.Toolset
 			case kind == "assistant thinking":
 				if b.Cache != nil || j == len(m.Content)-1 {
 					err = errors.New("a thinking block cannot be cached, nor end a message")
@@ -147,8 +167,11 @@ func (s *Server) readMessages(raw *http.Request, r *Request) (exchange, error) {
 			return nil, fmt.Errorf("messages.%d: tool_use ids were found without tool_result blocks: %v", i-1, open)
 		}
 	}
+	if len(r.Images) > 100 {
+		return nil, errors.New("a request may have 100 images")
+	}
 	usage, err := s.useCache(prefixes)
-	return func(reply Reply) any { return s.message(reply, prefixes[len(prefixes)-1], usage) }, err
+	return func(reply Reply) any { return s.message(reply, r.Computer, prefixes[len(prefixes)-1], usage) }, err
 }
 
 func (r *Request) readContent(b block) (text string, err error) {
@@ -205,7 +228,7 @@ func (s *Server) useCache(prefixes []prefix) (usage object, err error) {
 	}, nil
 }
 
-func (s *Server) message(reply Reply, history prefix, usage object) object {
+func (s *Server) message(reply Reply, computer string, history prefix, usage object) object {
 	m := object{"id": s.newID("msg_"), "type": "message", "role": "assistant", "model": Name, "stop_reason": "end_turn", "usage": usage}
 	content := []block{}
 	if reply.Thinking != "" {
@@ -219,7 +242,17 @@ func (s *Server) message(reply Reply, history prefix, usage object) object {
 		if !json.Valid(input) {
 			input, _ = json.Marshal(call.Arguments) // as servers do that put another model behind this API
 		}
-		content, m["stop_reason"] = append(content, block{Type: "tool_use", ID: s.newID("toolu_"), Name: call.Name, Input: input}), "tool_use"
+		use := block{Type: "tool_use", ID: s.newID("toolu_"), Name: call.Name, Input: input}
+		if call.Name == Native && strings.Contains(computer, "toolset") {
+			var members object
+			_ = json.Unmarshal(input, &members)
+			use.Name, use.Toolset = fmt.Sprint(members["action"]), "computer"
+			delete(members, "action")
+			use.Input, _ = json.Marshal(members)
+		} else if call.Name == Native {
+			use.Name = "computer"
+		}
+		content, m["stop_reason"] = append(content, use), "tool_use"
 	}
 	if m["content"] = content; reply.CutOff {
 		m["stop_reason"] = "max_tokens"

@@ -27,7 +27,10 @@ const (
 )
 
 // APIs lists the protocols.
-func APIs() []string { return []string{"anthropic", "openai"} }
+func APIs() []string { return []string{"anthropic", "openai", "responses"} }
+
+// Native is the name of a scripted call that uses the maker's own computer tool. Its arguments are one action.
+const Native = "(computer)"
 
 // Request is what a valid request says, whatever its API.
 type Request struct {
@@ -36,12 +39,13 @@ type Request struct {
 	Body    []byte
 	At      time.Time
 
-	Task    string
-	Step    int // from 1: one more than the replies in the history
-	Tools   []Tool
-	Results []Result // of the latest reply's calls
-	Note    string   // the user's text after them
-	Images  [][]byte // of the whole history, oldest first
+	Task     string
+	Step     int // from 1: one more than the replies in the history
+	Tools    []Tool
+	Computer string   // the type of the maker's own computer tool, if that is offered
+	Results  []Result // of the latest reply's calls
+	Note     string   // the user's text after them
+	Images   [][]byte // of the whole history, oldest first
 }
 
 // Tool is an offered tool.
@@ -120,11 +124,17 @@ func (s *Server) Listen(settings string) string {
 		server.CloseClientConnections()
 		server.Close()
 	})
-	return fmt.Sprintf("\nmodel %q {\n  name = %q\n  api_key = %q\n  base_url = %q\n  %s\n}\n", s.api, Name, Key, server.URL+s.BasePath(), settings)
+	maker := s.api
+	if s.api == "responses" {
+		maker, settings = "openai", "api = \"responses\"\n  "+settings
+	}
+	return fmt.Sprintf("\nmodel %q {\n  name = %q\n  api_key = %q\n  base_url = %q\n  %s\n}\n", maker, Name, Key, server.URL+s.BasePath(), settings)
 }
 
 // BasePath is the path of the base URL, by the API's custom.
-func (s *Server) BasePath() string { return map[string]string{"openai": "/v1"}[s.api] }
+func (s *Server) BasePath() string {
+	return map[string]string{"openai": "/v1", "responses": "/v1"}[s.api]
+}
 
 // RoundTrip serves a request without a network, so that a test can run on synctest's clock.
 func (s *Server) RoundTrip(r *http.Request) (*http.Response, error) {
@@ -152,7 +162,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, raw *http.Request) {
 		return
 	}
 	r := &Request{Context: raw.Context(), Header: raw.Header, Body: body, At: time.Now(), Step: 1}
-	read := map[string]func(*http.Request, *Request) (exchange, error){"anthropic": s.readMessages, "openai": s.readChat}[s.api]
+	read := map[string]func(*http.Request, *Request) (exchange, error){"anthropic": s.readMessages, "openai": s.readChat, "responses": s.readResponses}[s.api]
 	s.mu.Lock()
 	answer, err := read(raw, r)
 	if len(body) > 32_000_000 {

@@ -1,10 +1,12 @@
 package agent
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"image"
 	"slices"
 	"time"
 
@@ -26,6 +28,7 @@ type run struct {
 
 	seen   *tool.Image // the latest picture of the desktop
 	seenAt int         // after this many steps
+	screen image.Point // the size of its pictures, if one could be taken at the start
 	unfit  map[string]bool
 }
 
@@ -41,8 +44,8 @@ func (a *agent) run(w *router.Work, t *task) {
 	} else {
 		t.job.locked(func() { t.state = running })
 		err = r.converse(ctx)
-		image, remark := r.lastScreenshot()
-		t.end(err, image, remark)
+		picture, remark := r.lastScreenshot()
+		t.end(err, picture, remark)
 	}
 	// The reason stays out of the log: a server's or a model's words may quote the task.
 	a.log.Info("task ended", "task", t.job.id, "number", t.number, "session", t.job.caller.Session, "owner", t.job.caller.Owner, "state", t.state,
@@ -80,15 +83,19 @@ func (r *run) prepare(ctx context.Context) error {
 		}
 	}()
 	if err = r.work.TakeDesktop(waiting, r.task.tell); err == nil {
-		r.seen, _ = r.screenshot(waiting) // only a fallback for the last one
+		r.seen, _ = r.screenshot(waiting) // also a fallback for the last one
+	}
+	if r.seen != nil {
+		size, _, _ := image.DecodeConfig(bytes.NewReader(r.seen.Data))
+		r.screen = image.Pt(size.Width, size.Height)
 	}
 	return cmp.Or(r.interrupted(ctx), err)
 }
 
 func (r *run) screenshot(ctx context.Context) (*tool.Image, error) {
 	result := r.work.Screenshot(ctx, func(p tool.Progress) { r.task.tell(p.Message) })
-	if image := lastImage(result); image != nil {
-		return image, nil
+	if picture := lastImage(result); picture != nil {
+		return picture, nil
 	}
 	text, _ := result.Split()
 	return nil, errors.New(text)
@@ -96,8 +103,8 @@ func (r *run) screenshot(ctx context.Context) (*tool.Image, error) {
 
 func lastImage(result *tool.Result) *tool.Image {
 	for _, block := range slices.Backward(result.Content) {
-		if image := block.Plain().Image; image != nil {
-			return image
+		if picture := block.Plain().Image; picture != nil {
+			return picture
 		}
 	}
 	return nil
@@ -107,10 +114,10 @@ func lastImage(result *tool.Result) *tool.Image {
 func (r *run) lastScreenshot() (_ *tool.Image, remark string) {
 	ctx, cancel := context.WithTimeoutCause(r.work.Context(), lastLook, fmt.Errorf("the desktop was not free for %s", lastLook))
 	defer cancel()
-	image, err := r.screenshot(ctx)
+	picture, err := r.screenshot(ctx)
 	switch {
 	case err == nil:
-		return image, ""
+		return picture, ""
 	case r.seen == nil:
 		return nil, "There is no last screenshot: " + err.Error()
 	case r.seenAt == 0:

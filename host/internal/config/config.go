@@ -172,7 +172,13 @@ type Model struct {
 	API                   string // anthropic or openai
 	Name, APIKey, BaseURL string
 	MaxSteps, KeepImages  int
-	MaxTokens             int // of one reply
+	MaxTokens             int    // of one reply
+	GrowTokens            bool   // MaxTokens is the default, and may be raised for a model that needs more
+	ContextTokens         int    // of a request, past which old results are cleared
+	Protocol              string // of openai: responses, chat, or empty to find out
+	Proxy                 string
+	Headers               map[string]string
+	Extra                 string // a JSON object of further members of each request, or empty
 }
 
 // UFO is the server to which the host connects as a device.

@@ -123,7 +123,7 @@ func readAgents(b *block, plugins []string) (agents []Agent) {
 }
 
 func readModel(b *block) *Model {
-	m := &Model{API: b.labels[0], MaxSteps: 50, KeepImages: 3, MaxTokens: 4096}
+	m := &Model{API: b.labels[0], MaxSteps: 50, KeepImages: 3, MaxTokens: 4096, ContextTokens: 100_000}
 	if apis := []string{"anthropic", "openai"}; !slices.Contains(apis, m.API) {
 		b.fail("unknown API; %s", advice(m.API, apis))
 	}
@@ -132,7 +132,15 @@ func readModel(b *block) *Model {
 	b.address("base_url", &m.BaseURL, "http", "https")
 	b.count("max_steps", &m.MaxSteps, 1, 100_000)
 	b.count("keep_images", &m.KeepImages, 1, 100)
-	b.count("max_tokens", &m.MaxTokens, 1, 10_000_000)
+	m.GrowTokens = !b.count("max_tokens", &m.MaxTokens, 1, 10_000_000)
+	b.count("context_tokens", &m.ContextTokens, 1000, 100_000_000)
+	if m.API == "anthropic" {
+		b.refuse(`does not apply here; it is for model "openai"`, "api")
+	}
+	b.choice("api", &m.Protocol, "responses", "chat")
+	b.address("proxy", &m.Proxy, "http", "https", "socks5")
+	b.table("headers", &m.Headers, checkHeader)
+	b.object("extra", &m.Extra)
 	b.require("name")
 	if (keyRead && m.APIKey == "" || b.lacks("api_key")) && b.lacks("base_url") {
 		b.failAt("api_key", "is required, unless base_url names a server that needs none")

@@ -8,8 +8,8 @@ import (
 	"fmt"
 	"net/http"
 	"regexp"
-	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/deskhost/deskhost/host/internal/config"
 )
@@ -20,6 +20,9 @@ type messagesAPI struct {
 	client       client
 	endpoint     endpoint
 	argumentName *regexp.Regexp
+
+	computerVersion atomic.Int32 // among computerVersions
+	noClearing      atomic.Bool  // the server does not clear old results
 }
 
 func newMessagesAPI(settings config.Model, c client) *messagesAPI {
@@ -29,7 +32,7 @@ func newMessagesAPI(settings config.Model, c client) *messagesAPI {
 	if settings.APIKey != "" {
 		e.header.Set("X-Api-Key", settings.APIKey)
 	}
-	return &messagesAPI{settings, c, e, regexp.MustCompile(`^[a-zA-Z0-9_.-]{1,64}$`)}
+	return &messagesAPI{config: settings, client: c, endpoint: e, argumentName: regexp.MustCompile(`^[a-zA-Z0-9_.-]{1,64}$`)}
 }
 
 func (a *messagesAPI) check(t Tool) error {
@@ -43,23 +46,34 @@ func (a *messagesAPI) check(t Tool) error {
 	return nil
 }
 
+// send finds out what the server and the model do not take, and does without that from then on.
 func (a *messagesAPI) send(ctx context.Context, c *Conversation) (*Reply, error) {
-	body, err := a.client.post(ctx, a.endpoint, a.request(c))
-	if rejected(err, "signature", "thinking") {
-		// Some models bind their thinking to all that came before it, which
-		// a dropped image or a new tool changes. They go on without it.
-		for _, t := range c.turns {
-			t.reply.blocks = slices.DeleteFunc(t.reply.blocks, block.isThinking)
+	version, clears := int(a.computerVersion.Load()), !a.noClearing.Load()
+	for {
+		req, to := a.request(c, version, clears), a.endpoint
+		if req.betas != nil {
+			to.header = to.header.Clone()
+			to.header.Set("Anthropic-Beta", strings.Join(req.betas, ","))
 		}
-		body, err = a.client.post(ctx, a.endpoint, a.request(c))
+		body, err := a.client.post(ctx, to, req)
+		switch {
+		case err == nil:
+			a.computerVersion.Store(int32(version))
+			a.noClearing.Store(!clears)
+			return readMessage(body, c)
+		case c.isBound() && rejected(err, "signature", "thinking"): // as after a change of the tools
+			c.forgetThinking(0)
+		case req.Context != nil && (rejected(err, "context_management") || rejected(err, "context-management")):
+			clears = false
+		case c.computer() != nil && version < len(computerVersions) && len(c.turns) == 0 && (rejected(err, "computer") || rejected(err, "tools")):
+			version++
+		default:
+			return nil, err
+		}
 	}
-	if err != nil {
-		return nil, err
-	}
-	return readMessage(body, len(c.turns))
 }
 
-func readMessage(body []byte, step int) (*Reply, error) {
+func readMessage(body []byte, c *Conversation) (*Reply, error) {
 	var m messagesResponse
 	if err := decode(body, &m); err != nil {
 		return nil, err
@@ -72,7 +86,7 @@ func readMessage(body []byte, step int) (*Reply, error) {
 		Input: int64(u.Input + u.CacheRead + u.CacheWrite), Output: int64(u.Output),
 		CacheRead: int64(u.CacheRead), CacheWrite: int64(u.CacheWrite),
 	}}
-	r.addBlocks(step, m.Content)
+	r.addBlocks(c, m.Content)
 	switch m.StopReason {
 	case "max_tokens":
 		r.Stop = CutOff
@@ -82,12 +96,15 @@ func readMessage(body []byte, step int) (*Reply, error) {
 		r.Stop, r.Refusal = Refused, m.StopDetails.Explanation
 	case "model_context_window_exceeded":
 		r.Stop = ContextFull
+	case "", "end_turn", "stop_sequence":
+	default:
+		r.Stop, r.Refusal = Unknown, m.StopReason
 	}
 	return r, nil
 }
 
 // addBlocks takes the reply's text and calls from its blocks, and keeps those that the API takes back.
-func (r *Reply) addBlocks(step int, blocks []block) {
+func (r *Reply) addBlocks(c *Conversation, blocks []block) {
 	var texts []string
 	for _, b := range blocks {
 		switch b.Type {
@@ -97,8 +114,10 @@ func (r *Reply) addBlocks(step int, blocks []block) {
 				r.blocks = append(r.blocks, textBlock(b.Text))
 			}
 		case "tool_use":
-			call := r.addCall(step, string(b.ID), b.Name, string(b.Input))
-			r.blocks = append(r.blocks, block{Type: b.Type, ID: looseString(call.id), Name: call.SafeName(), Input: call.Arguments})
+			call := r.addCall(len(c.turns), string(b.ID), b.Name, string(b.Input))
+			r.blocks = append(r.blocks, block{Type: b.Type, ID: looseString(call.id), Name: call.SafeName(), Input: call.Arguments, Toolset: b.Toolset})
+			call.toolset = b.Toolset
+			call.toComputer(b.Toolset, c)
 		case "thinking":
 			r.blocks = append(r.blocks, block{Type: b.Type, Thinking: cmp.Or(b.Thinking, new("")), Signature: cmp.Or(b.Signature, new(""))})
 		case "redacted_thinking":
@@ -115,14 +134,25 @@ func (r *Reply) addBlocks(step int, blocks []block) {
 	}
 }
 
-func (a *messagesAPI) request(c *Conversation) messagesRequest {
+func (a *messagesAPI) request(c *Conversation, computerVersion int, clears bool) messagesRequest {
 	req := messagesRequest{
-		Model: a.config.Name, MaxTokens: a.config.MaxTokens,
+		Model: a.config.Name, MaxTokens: c.maxTokens,
 		System:   []block{textBlock(c.system)},
-		Messages: []message{{"user", []block{textBlock(c.task)}}},
+		Messages: []message{{"user", []block{textBlock(c.opening())}}},
 	}
 	for _, t := range c.Tools {
-		req.Tools = append(req.Tools, messagesTool{t.Name, t.Description, t.Schema})
+		if t.Computer {
+			req.offerComputer(t, computerVersion)
+		} else {
+			req.Tools = append(req.Tools, messagesTool{Name: t.Name, Description: t.Description, InputSchema: t.Schema})
+		}
+	}
+	if clears && c.isBound() {
+		// Each clearing costs the cache from there on, so the server waits until it frees much.
+		req.Context = fmt.Appendf(nil, `{"edits":[{"type":"clear_tool_uses_20250919","trigger":{"type":"input_tokens","value":%d},`+
+			`"keep":{"type":"tool_uses","value":%d},"clear_at_least":{"type":"input_tokens","value":%d}}]}`,
+			c.contextTokens/2, max(c.keepImages, recentTurns), c.contextTokens/10)
+		req.betas = append(req.betas, "context-management-2025-06-27")
 	}
 	for _, t := range c.turns {
 		req.Messages = append(req.Messages, message{"assistant", t.reply.blocks}, message{"user", answerBlocks(t)})
@@ -152,7 +182,7 @@ func answerBlocks(t turn) []block {
 				content = append(content, imageBlock(p))
 			}
 		}
-		results = append(results, block{Type: "tool_result", ToolUseID: call.id, Content: content, IsError: new(r.failed)})
+		results = append(results, block{Type: "tool_result", ToolUseID: call.id, Toolset: call.toolset, Content: content, IsError: new(r.failed)})
 	}
 	if t.note != "" {
 		after = append(after, textBlock(t.note))

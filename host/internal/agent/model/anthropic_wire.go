@@ -5,17 +5,23 @@ import "encoding/json"
 // The parts of Anthropic's Messages API that the host uses.
 
 type messagesRequest struct {
-	Model     string         `json:"model"`
-	MaxTokens int            `json:"max_tokens"`
-	System    []block        `json:"system"`
-	Tools     []messagesTool `json:"tools,omitempty"`
-	Messages  []message      `json:"messages"`
+	Model     string          `json:"model"`
+	MaxTokens int             `json:"max_tokens"`
+	System    []block         `json:"system"`
+	Tools     []messagesTool  `json:"tools,omitempty"`
+	Messages  []message       `json:"messages"`
+	Context   json.RawMessage `json:"context_management,omitempty"`
+
+	betas []string // for the header
 }
 
 type messagesTool struct {
-	Name        string          `json:"name"`
+	Type        string          `json:"type,omitempty"` // of one of the maker's own
+	Name        string          `json:"name,omitempty"`
 	Description string          `json:"description,omitempty"`
-	InputSchema json.RawMessage `json:"input_schema"`
+	InputSchema json.RawMessage `json:"input_schema,omitempty"`
+	Width       int             `json:"display_width_px,omitempty"`
+	Height      int             `json:"display_height_px,omitempty"`
 }
 
 type message struct {
@@ -36,6 +42,8 @@ type block struct {
 	ID    looseString     `json:"id,omitempty"`
 	Name  string          `json:"name,omitempty"`
 	Input json.RawMessage `json:"input,omitempty"`
+	// tool_use and tool_result
+	Toolset string `json:"toolset_name,omitempty"`
 	// tool_result
 	ToolUseID string  `json:"tool_use_id,omitempty"`
 	Content   []block `json:"content,omitempty"`

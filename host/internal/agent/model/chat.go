@@ -1,10 +1,9 @@
 package model
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"net/http"
+	"slices"
 	"strings"
 	"sync/atomic"
 
@@ -18,16 +17,6 @@ type chatAPI struct {
 	endpoint      endpoint
 	usesMaxTokens atomic.Bool // the server knows max_tokens, and not its successor
 }
-
-func newChatAPI(settings config.Model, c client) *chatAPI {
-	e := endpoint{cmp.Or(settings.BaseURL, "https://api.openai.com/v1"), "chat/completions", http.Header{}}
-	if settings.APIKey != "" {
-		e.header.Set("Authorization", "Bearer "+settings.APIKey)
-	}
-	return &chatAPI{config: settings, client: c, endpoint: e}
-}
-
-func (*chatAPI) check(Tool) error { return nil }
 
 func (a *chatAPI) send(ctx context.Context, c *Conversation) (*Reply, error) {
 	usesMaxTokens := a.usesMaxTokens.Load()
@@ -73,17 +62,19 @@ func readCompletion(body []byte, step int) (*Reply, error) {
 		r.Stop = CutOff
 	case reason == "tool_calls":
 		r.Stop = Paused
+	case !slices.Contains([]string{"", "stop", "end_turn", "eos", "eos_token", "stop_sequence"}, strings.ToLower(reason)): // as compatible servers say it
+		r.Stop, r.Refusal = Unknown, reason
 	}
 	return r, nil
 }
 
 // request asks for no caching: servers that have it match a prefix by themselves, and others refuse the settings.
 func (a *chatAPI) request(c *Conversation, usesMaxTokens bool) chatRequest {
-	req := chatRequest{Model: a.config.Name, Messages: []chatMessage{{Role: "system", Content: c.system}, {Role: "user", Content: c.task}}}
+	req := chatRequest{Model: a.config.Name, Messages: []chatMessage{{Role: "system", Content: c.system}, {Role: "user", Content: c.opening()}}}
 	if usesMaxTokens {
-		req.MaxTokens = a.config.MaxTokens
+		req.MaxTokens = c.maxTokens
 	} else {
-		req.MaxCompletionTokens = a.config.MaxTokens
+		req.MaxCompletionTokens = c.maxTokens
 	}
 	for _, t := range c.Tools {
 		req.Tools = append(req.Tools, chatTool{"function", chatFunction{t.Name, t.Description, t.Schema}})
@@ -123,7 +114,7 @@ func answerMessages(t turn) (messages []chatMessage) {
 		for _, p := range r.images {
 			images = append(images,
 				chatPart{Type: "text", Text: call.caption()},
-				chatPart{Type: "image_url", ImageURL: chatImage{"data:" + p.mime + ";base64," + p.base64}})
+				chatPart{Type: "image_url", ImageURL: chatImage{p.url()}})
 		}
 	}
 	if len(images) > 0 {

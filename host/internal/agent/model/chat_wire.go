@@ -33,6 +33,7 @@ type chatMessage struct {
 
 // chatReasoning is no part of OpenAI's API. Servers that send a model's reasoning in these members refuse a history without it.
 type chatReasoning struct {
+	Reasoning        opaque `json:"reasoning,omitempty"`
 	ReasoningContent opaque `json:"reasoning_content,omitempty"`
 	ReasoningDetails opaque `json:"reasoning_details,omitempty"`
 	ExtraContent     opaque `json:"extra_content,omitempty"`
@@ -75,11 +76,27 @@ type chatResponse struct {
 type chatChoice struct {
 	FinishReason string `json:"finish_reason"`
 	Message      *struct {
-		Content   looseString `json:"content"`
-		Refusal   string      `json:"refusal"`
-		ToolCalls []chatCall  `json:"tool_calls"`
+		Content   chatText   `json:"content"`
+		Refusal   string     `json:"refusal"`
+		ToolCalls []chatCall `json:"tool_calls"`
 		chatReasoning
 	} `json:"message"`
 }
 
 func (c chatChoice) failed() bool { return c.Message == nil || c.FinishReason == "error" }
+
+// chatText is a reply's content, which some servers send as a list of parts.
+type chatText string
+
+func (t *chatText) UnmarshalJSON(data []byte) error {
+	var parts []struct{ Type, Text string }
+	if decode(data, &parts) != nil || parts == nil {
+		return (*looseString)(t).UnmarshalJSON(data)
+	}
+	for _, part := range parts {
+		if part.Type == "text" {
+			*t += chatText(part.Text)
+		}
+	}
+	return nil
+}

@@ -12,6 +12,7 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/deskhost/deskhost/host/internal/mcpwire"
 	"github.com/deskhost/deskhost/host/internal/secret"
 )
 
@@ -22,6 +23,8 @@ const maxReplySize = 16 << 20
 type client struct {
 	transport http.RoundTripper
 	secrets   *secret.Scrubber
+	headers   map[string]string
+	extra     mcpwire.Object // further members of each request; null takes one out
 }
 
 // endpoint is where an API takes requests, and the headers that it wants.
@@ -32,7 +35,7 @@ type endpoint struct {
 
 // post sends a request and returns the body of a successful response.
 func (c client) post(ctx context.Context, to endpoint, request any) ([]byte, error) {
-	req, err := to.newRequest(ctx, request)
+	req, err := c.newRequest(ctx, to, request)
 	if err != nil {
 		return nil, err
 	}
@@ -57,7 +60,7 @@ func (c client) post(ctx context.Context, to endpoint, request any) ([]byte, err
 	return body, nil
 }
 
-func (e endpoint) newRequest(ctx context.Context, request any) (*http.Request, error) {
+func (c client) newRequest(ctx context.Context, e endpoint, request any) (*http.Request, error) {
 	address, err := url.JoinPath(e.base, e.path)
 	if err != nil {
 		return nil, &fault{text: "model.base_url is not a URL"} // err quotes it, with any key
@@ -65,6 +68,15 @@ func (e endpoint) newRequest(ctx context.Context, request any) (*http.Request, e
 	body, err := json.Marshal(request)
 	if err != nil {
 		return nil, &fault{text: fmt.Sprintf("the request to the model cannot be written: %v", err)}
+	}
+	if c.extra != nil {
+		members := mcpwire.Split(body)
+		for _, m := range c.extra {
+			if members.Set(m.Name, m.Value); string(m.Value) == "null" {
+				members.Remove(m.Name)
+			}
+		}
+		body = members.Raw()
 	}
 	req, err := http.NewRequestWithContext(ctx, http.MethodPost, address, bytes.NewReader(body))
 	if err != nil {
@@ -74,6 +86,12 @@ func (e endpoint) newRequest(ctx context.Context, request any) (*http.Request, e
 	req.Header.Set("Content-Type", "application/json")
 	req.Header.Set("Accept", "application/json")
 	req.Header.Set("User-Agent", "deskhost")
+	for name, value := range c.headers {
+		if betas := req.Header.Get(name); strings.EqualFold(name, "Anthropic-Beta") && betas != "" {
+			value = betas + "," + value
+		}
+		req.Header.Set(name, value)
+	}
 	return req, nil
 }
 

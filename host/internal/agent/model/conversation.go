@@ -1,11 +1,12 @@
 // Package model holds a conversation with a language model, through Anthropic's
-// Messages API or OpenAI's Chat Completions, within the rules of each.
+// Messages API, or OpenAI's Responses or Chat Completions, within the rules of each.
 package model
 
 import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"image"
 	"slices"
 	"strings"
 
@@ -16,6 +17,9 @@ import (
 type Tool struct {
 	Name, Description string
 	Schema            json.RawMessage
+	// Computer has the maker's own computer tool offered in its place, where the model has one. Screen is the size of its pictures.
+	Computer bool
+	Screen   image.Point
 }
 
 // Stop says why a reply ended.
@@ -28,6 +32,7 @@ const (
 	Paused                  // the model means to go on, though it may have called nothing
 	Refused                 // by the model or by a filter
 	ContextFull             // the conversation fills the model's window
+	Unknown                 // for a reason that the host does not know
 )
 
 // Usage counts tokens. Input includes those that were read from the cache or written to it.
@@ -48,12 +53,13 @@ type Reply struct {
 	Text    string
 	Calls   []Call
 	Stop    Stop
-	Refusal string // the reason, if one was given
+	Refusal string // the reason for Refused or Unknown, if one was given
 	Usage   Usage
 
 	// What the API that sent the reply wants back with the history.
 	blocks    []block       // Messages
 	reasoning chatReasoning // Chat Completions
+	items     []any         // Responses
 }
 
 // Call is the model's wish to run a tool.
@@ -64,6 +70,8 @@ type Call struct {
 
 	id           string
 	extraContent opaque // what a server of Chat Completions wants back
+	toolset      string // of Messages
+	native       bool   // a computer_call of Responses
 }
 
 // addCall takes a call as a server sent it, and makes it fit to be sent back: servers
@@ -102,6 +110,9 @@ func (c Call) caption() string { return "An image from " + c.SafeName() + " (" +
 // noReply stands for a reply without text or calls, since neither API takes an empty message.
 const noReply = "(no reply)"
 
+// mostTokens is as far as the default limit on a reply is raised.
+const mostTokens = 32_000
+
 // turn is a reply and our answer to it.
 type turn struct {
 	reply   *Reply
@@ -114,9 +125,11 @@ type Conversation struct {
 	// Tools may change between replies.
 	Tools []Tool
 
-	system, task string
-	keepImages   int
-	turns        []turn
+	system, task                         string
+	keepImages, maxTokens, contextTokens int
+	growTokens                           bool
+	cut                                  bool // the first turns are gone
+	turns                                []turn
 	// The first settled turns hold no image, so they will never change, and are worth
 	// caching. wasSettled is the same for the previous request, which wrote that cache.
 	settled, wasSettled int
@@ -130,23 +143,16 @@ func (c *Conversation) Add(reply *Reply, outcomes []*tool.Result, note string) {
 		t.results = append(t.results, newResult(outcome, c.keepImages))
 	}
 	c.turns = append(c.turns, t)
-	c.dropOldImages()
+	c.trim(reply.Usage.Input)
+	if reply.Stop == CutOff && c.growTokens { // thinking counts against the limit
+		c.maxTokens = min(4*c.maxTokens, mostTokens)
+	}
 }
 
-func (c *Conversation) dropOldImages() {
-	count, size, oldest := 0, 0, len(c.turns)
-	for i := len(c.turns) - 1; i >= c.settled; i-- {
-		for j := range slices.Backward(c.turns[i].results) {
-			r := &c.turns[i].results[j]
-			for k, image := range slices.Backward(r.images) {
-				count, size = count+1, size+len(image.base64)
-				if count > c.keepImages || size > maxImagesSize {
-					r.images, r.dropped = slices.Clone(r.images[k+1:]), true
-					break
-				}
-				oldest = i
-			}
-		}
+// computer returns the tool that the maker's own stands for, or nil.
+func (c *Conversation) computer() *Tool {
+	if i := slices.IndexFunc(c.Tools, func(t Tool) bool { return t.Computer }); i >= 0 {
+		return &c.Tools[i]
 	}
-	c.wasSettled, c.settled = c.settled, oldest
+	return nil
 }

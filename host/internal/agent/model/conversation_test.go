@@ -26,7 +26,11 @@ type talk struct {
 }
 
 func settings(api, base string) config.Model {
-	return config.Model{API: api, Name: modeltest.Name, APIKey: modeltest.Key, BaseURL: base, KeepImages: 3, MaxTokens: 64000}
+	m := config.Model{API: "openai", Name: modeltest.Name, APIKey: modeltest.Key, BaseURL: base, KeepImages: 3, MaxTokens: 64000}
+	if m.Protocol = map[string]string{"openai": "chat", "responses": "responses"}[api]; m.Protocol == "" {
+		m.API = api
+	}
+	return m
 }
 
 func newTalk(t *testing.T, api string, script modeltest.Script) talk {
@@ -189,14 +193,14 @@ func TestAnyReplyCanBeSentBack(t *testing.T) {
 	})
 }
 
-func TestThinkingGoesBackAndSurvivesAnEditedHistory(t *testing.T) {
+func TestAllThinkingGoesBackHoweverManyImagesCome(t *testing.T) {
 	eachAPI(t, func(t *testing.T, api string) {
 		step := modeltest.Do("look", "{}")
 		step.Thinking = "I should look."
 		k := newTalk(t, api, modeltest.Play(step))
-		for i := range 7 {
+		for i := range 50 {
 			reply := k.ask()
-			if n := bytes.Count(k.last().Body, []byte(step.Thinking)); i <= 3 && n != i {
+			if n := bytes.Count(k.last().Body, []byte(step.Thinking)); n != i {
 				t.Errorf("%d of %d thoughts came back", n, i)
 			}
 			k.answer(reply, pictures(picture(i+1)))
@@ -238,5 +242,86 @@ func TestToolWithAnArgumentThatAnthropicForbidsIsNamed(t *testing.T) {
 	odd := model.Tool{Name: "query", Schema: []byte(`{"type":"object","properties":{"$filter":{}}}`)}
 	if err := model.New(settings("anthropic", "http://model.test"), nil).Check(odd); err == nil || !strings.Contains(err.Error(), "$filter") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestLongTaskStaysWithinItsWindow(t *testing.T) {
+	const window = 200_000 // bytes
+	eachAPI(t, func(t *testing.T, api string) {
+		step := modeltest.Do("look", `{"note":"`+strings.Repeat("n", 2000)+`"}`)
+		step.Thinking = "Again."
+		k := newTalk(t, api, func(r *modeltest.Request) modeltest.Reply {
+			if len(r.Body) > window {
+				return modeltest.Reply{Status: http.StatusBadRequest, Body: `{"error":{"message":"prompt is too long"}}`}
+			}
+			return step
+		})
+		for i := range 130 {
+			result := pictures(picture(i + 1))
+			result.Content = append(result.Content, tool.Content{Text: strings.Repeat("word ", 2000)})
+			k.answer(k.ask(), result)
+		}
+		if k.ask(); !strings.HasPrefix(k.last().Task, "Do it.") || !strings.Contains(k.last().Results[0].Text, "word") {
+			t.Errorf("the task is %q, and the last result %.100q", k.last().Task, k.last().Results[0].Text)
+		}
+	})
+}
+
+func TestModelGetsTheComputerToolThatItKnows(t *testing.T) {
+	for _, c := range []struct{ api, knows string }{
+		{"anthropic", "computer_toolset_20260801"}, {"anthropic", "computer_20251124"}, {"anthropic", "computer_20250124"}, {"anthropic", ""},
+		{"responses", "computer"}, {"responses", ""}, {"openai", ""},
+	} {
+		k := newTalk(t, c.api, func(r *modeltest.Request) modeltest.Reply {
+			switch r.Computer {
+			case "":
+				return modeltest.Do("ours", `{"action":"screenshot"}`)
+			case c.knows:
+				return modeltest.Do(modeltest.Native, `{"action":"screenshot"}`)
+			}
+			return modeltest.Reply{Status: http.StatusBadRequest, Body: `{"error":{"message":"this model does not support ` + r.Computer + `"}}`}
+		})
+		k.Tools = append(k.Tools, model.Tool{Name: "ours", Schema: k.Tools[0].Schema, Computer: true, Screen: image.Pt(800, 600)})
+		for i := range 6 {
+			reply := k.ask()
+			if call := reply.Calls[0]; k.last().Computer != c.knows || call.Name != "ours" || !bytes.Contains(call.Arguments, []byte(`{"action":"screenshot"}`)) {
+				t.Fatalf("%+v: it was offered %q, and called %s %s", c, k.last().Computer, call.Name, call.Arguments)
+			}
+			result := pictures(picture(i + 1))
+			result.IsError = i == 2
+			k.answer(reply, result)
+		}
+	}
+}
+
+func TestServerThatPointsToTheResponsesAPIGetsIt(t *testing.T) {
+	server := modeltest.New(t, "responses", modeltest.Play(modeltest.Reply{Text: "Done."}))
+	unsaid := settings("openai", "http://model.test/v1?api-version=1")
+	unsaid.Protocol, unsaid.Headers, unsaid.Extra = "", map[string]string{"Api-Key": "k"}, `{"max_output_tokens":99,"instructions":null}`
+	m := model.New(unsaid, transportFunc(func(r *http.Request) (*http.Response, error) {
+		if r.URL.RawQuery != "api-version=1" || r.Header.Get("Api-Key") != "k" {
+			t.Errorf("%s with %v", r.URL, r.Header)
+		}
+		if strings.Contains(r.URL.Path, "chat") {
+			return inOrder(`{"error":{"message":"Function tools are not supported here. Please use /v1/responses instead."}}`).RoundTrip(r)
+		}
+		return server.RoundTrip(r)
+	}))
+	k := talk{m.Start("Be brief.", "Do it."), t, m, server}
+	if reply := k.ask(); reply.Text != "Done." || !bytes.Contains(k.last().Body, []byte(`"max_output_tokens":99`)) || bytes.Contains(k.last().Body, []byte("Be brief")) {
+		t.Errorf("%q after %s", reply.Text, k.last().Body)
+	}
+}
+
+func TestUnknownEndingIsNoSuccess(t *testing.T) {
+	for api, body := range map[string]string{
+		"anthropic": `{"content":[],"stop_reason":"odd"}`,
+		"openai":    `{"choices":[{"finish_reason":"odd","message":{"content":""}}]}`,
+		"responses": `{"output":[],"status":"odd"}`,
+	} {
+		k := newTalk(t, api, modeltest.Play(modeltest.Reply{Status: http.StatusOK, Body: body}))
+		if reply := k.ask(); reply.Stop != model.Unknown || reply.Refusal != "odd" {
+			t.Errorf("%s: %+v", api, reply)
+		}
 	}
 }

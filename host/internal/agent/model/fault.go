@@ -25,15 +25,25 @@ func (f *fault) Error() string { return f.text }
 
 // rejected reports whether err is a refusal of the request's content that mentions all the words.
 func rejected(err error, words ...string) bool {
+	return refusedWith(err, words, http.StatusBadRequest, http.StatusUnprocessableEntity)
+}
+
+// mentions is rejected, for a refusal of the request's address too.
+func mentions(err error, words ...string) bool {
+	return rejected(err, words...) || refusedWith(err, words, http.StatusNotFound)
+}
+
+func refusedWith(err error, words []string, statuses ...int) bool {
 	f, ok := errors.AsType[*fault](err)
-	if !ok {
-		return false
-	}
-	if f.status != http.StatusBadRequest && f.status != http.StatusUnprocessableEntity {
-		return false
-	}
-	isMissing := func(word string) bool { return !strings.Contains(f.text, word) }
-	return !slices.ContainsFunc(words, isMissing)
+	isMissing := func(word string) bool { return !strings.Contains(strings.ToLower(f.text), word) }
+	return ok && slices.Contains(statuses, f.status) && !slices.ContainsFunc(words, isMissing)
+}
+
+// isTooLong reports whether a request was refused for filling the model's window, which each server words its own way.
+func isTooLong(err error) bool {
+	return refusedWith(err, nil, http.StatusRequestEntityTooLarge) ||
+		slices.ContainsFunc([]string{"too long", "context window", "context length", "context_length", "context size", "context limit"},
+			func(words string) bool { return rejected(err, words) })
 }
 
 // statusFault describes a response whose status is no success.

@@ -41,7 +41,7 @@ type reading struct {
 
 func readingOf(reply *model.Reply) *reading {
 	stops := map[model.Stop]string{
-		model.Finished: "finished", model.CutOff: "cut off", model.Paused: "paused", model.Refused: "refused", model.ContextFull: "context full",
+		model.Finished: "finished", model.CutOff: "cut off", model.Paused: "paused", model.Refused: "refused", model.ContextFull: "context full", model.Unknown: "unknown",
 	}
 	r := &reading{Text: reply.Text, Stop: stops[reply.Stop], Refusal: reply.Refusal, Usage: reply.Usage}
 	for _, call := range reply.Calls {
@@ -156,6 +156,13 @@ func TestGoldenTask(t *testing.T) {
 		checkGolden(t, api, "task", server, 4,
 			model.Tool{Name: "look", Description: "Look at it.", Schema: []byte(`{"type":"object","properties":{"n":{"maximum":9}},"required":["n"]}`)},
 			model.Tool{Name: "fail", Schema: []byte(`{"type":"object","properties":{}}`)})
+	}
+}
+
+func TestGoldenComputer(t *testing.T) {
+	for api, action := range map[string]string{"anthropic": `{"action":"left_click","coordinate":[1,2]}`, "responses": `{"type":"click","button":"left","x":1,"y":2}`} {
+		checkGolden(t, api, "computer", modeltest.New(t, api, modeltest.Play(modeltest.Do(modeltest.Native, action), modeltest.Reply{Text: "Done."})), 2,
+			model.Tool{Name: "look", Computer: true})
 	}
 }
 

@@ -1,16 +1,20 @@
 package model
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"net/http"
+	"net/url"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/deskhost/deskhost/host/internal/config"
+	"github.com/deskhost/deskhost/host/internal/mcpwire"
 	"github.com/deskhost/deskhost/host/internal/secret"
 )
 
@@ -45,29 +49,36 @@ type Model struct {
 	notBefore time.Time // the end of the rate limit, by the server's hint
 }
 
-// New returns a model without contacting it. A nil transport connects directly, whatever proxy the environment names.
+// New returns a model without contacting it. A nil transport takes the configuration's proxy, and never the environment's.
 func New(settings config.Model, transport http.RoundTripper) *Model {
 	settings.APIKey = strings.TrimSpace(settings.APIKey)
 	if transport == nil {
 		direct := http.DefaultTransport.(*http.Transport).Clone()
 		direct.Proxy = nil
+		if proxy, err := url.Parse(settings.Proxy); err == nil && settings.Proxy != "" {
+			direct.Proxy = http.ProxyURL(proxy)
+		}
 		transport = direct
 	}
-	m := &Model{config: settings, client: client{transport: transport}}
+	m := &Model{config: settings, client: client{transport: transport, headers: settings.Headers, extra: mcpwire.Split([]byte(settings.Extra))}}
+	m.client.secrets = secret.New(secret.InEnv(settings.Headers)...)
 	if len(settings.APIKey) >= shortestKey {
-		m.client.secrets = secret.New(secret.Secret{Value: settings.APIKey, Label: "[api_key]"})
+		m.client.secrets = m.client.secrets.With(secret.Secret{Value: settings.APIKey, Label: "[api_key]"})
 	}
 	if settings.API == "anthropic" {
 		m.api = newMessagesAPI(settings, m.client)
 	} else {
-		m.api = newChatAPI(settings, m.client)
+		m.api = newOpenAI(settings, m.client)
 	}
 	return m
 }
 
 // Start begins a conversation.
 func (m *Model) Start(system, task string) *Conversation {
-	return &Conversation{system: system, task: task, keepImages: m.config.KeepImages}
+	return &Conversation{
+		system: system, task: task, keepImages: m.config.KeepImages,
+		maxTokens: m.config.MaxTokens, growTokens: m.config.GrowTokens, contextTokens: cmp.Or(m.config.ContextTokens, math.MaxInt32),
+	}
 }
 
 // Check says why the API would refuse every request that offers the tool.
@@ -81,7 +92,7 @@ func (m *Model) Ask(ctx context.Context, c *Conversation, stop <-chan struct{}, 
 		if err := m.wait(ctx, pause, stop, report); err != nil {
 			return nil, err
 		}
-		reply, err := m.send(ctx, c)
+		reply, err := m.Try(ctx, c)
 		if err == nil {
 			return reply, nil
 		}
@@ -90,8 +101,7 @@ func (m *Model) Ask(ctx context.Context, c *Conversation, stop <-chan struct{}, 
 		}
 		var f *fault
 		if !errors.As(err, &f) {
-			return nil, fmt.Errorf("the model's server sent no usable reply (%s); check model.base_url, and that it speaks the %s API",
-				m.client.quote(err.Error()), m.config.API)
+			return nil, err
 		}
 		limit := retries
 		if f.status == http.StatusTooManyRequests {
@@ -114,12 +124,20 @@ func (m *Model) Ask(ctx context.Context, c *Conversation, stop <-chan struct{}, 
 	}
 }
 
-func (m *Model) send(ctx context.Context, c *Conversation) (*Reply, error) {
+// Try asks without waiting or trying again, but for a history that has to be made smaller.
+func (m *Model) Try(ctx context.Context, c *Conversation) (*Reply, error) {
 	ctx, cancel := context.WithTimeout(ctx, replyTimeout)
 	defer cancel()
 	reply, err := m.api.send(ctx, c)
+	for (isTooLong(err) || err == nil && reply.Stop == ContextFull) && c.shrink() {
+		reply, err = m.api.send(ctx, c)
+	}
 	if err != nil && ctx.Err() != nil {
 		return nil, &fault{text: fmt.Sprintf("the model did not answer within %s", replyTimeout)}
+	}
+	if _, isFault := errors.AsType[*fault](err); err != nil && !isFault {
+		return nil, fmt.Errorf("the model's server sent no usable reply (%s); check model.base_url, and that it speaks the %s API",
+			m.client.quote(err.Error()), m.config.API)
 	}
 	return reply, err
 }

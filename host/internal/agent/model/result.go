@@ -36,7 +36,12 @@ type result struct {
 	dropped bool // it had more images
 }
 
-type picture struct{ mime, base64 string }
+type picture struct {
+	mime, base64 string
+	large        bool // it has a side over maxSideOfMany
+}
+
+func (p picture) url() string { return "data:" + p.mime + ";base64," + p.base64 }
 
 func newResult(outcome *tool.Result, keepImages int) result {
 	r := result{failed: outcome.IsError}
@@ -48,10 +53,11 @@ func newResult(outcome *tool.Result, keepImages int) result {
 	for _, block := range others {
 		if block.Image == nil {
 			lines = append(lines, describe(block.Raw))
-		} else if mime, err := check(block.Image.Data, keepImages); err != nil {
+		} else if p, err := check(block.Image.Data, keepImages); err != nil {
 			lines = append(lines, fmt.Sprintf("[An image is left out: %v.]", err))
 		} else {
-			r.images = append(r.images, picture{mime, base64.StdEncoding.EncodeToString(block.Image.Data)})
+			p.base64 = base64.StdEncoding.EncodeToString(block.Image.Data)
+			r.images = append(r.images, p)
 		}
 	}
 	r.words = strings.TrimSpace(strings.Join(lines, "\n"))
@@ -89,31 +95,32 @@ func describe(raw json.RawMessage) string {
 }
 
 // check returns an image's real type, since the APIs refuse one whose label is wrong.
-func check(data []byte, keepImages int) (mime string, err error) {
+func check(data []byte, keepImages int) (p picture, err error) {
 	if base64.StdEncoding.EncodedLen(len(data)) > maxImageSize {
-		return "", fmt.Errorf("its %d bytes are too many; ask for a smaller one", len(data))
+		return p, fmt.Errorf("its %d bytes are too many; ask for a smaller one", len(data))
 	}
 	var measure func(io.Reader) (image.Config, error)
-	switch mime = http.DetectContentType(data); mime {
+	switch p.mime = http.DetectContentType(data); p.mime {
 	case "image/png":
 		measure = png.DecodeConfig
 	case "image/jpeg":
 		measure = jpeg.DecodeConfig
 	case "image/gif", "image/webp":
-		return mime, nil
+		return p, nil
 	default:
-		return "", errors.New("it is no PNG, JPEG, GIF or WebP")
+		return p, errors.New("it is no PNG, JPEG, GIF or WebP")
 	}
 	size, err := measure(bytes.NewReader(data))
 	if err != nil {
-		return "", errors.New("it is damaged")
+		return p, errors.New("it is damaged")
 	}
 	limit := maxSide
 	if keepImages > manyImages {
 		limit = maxSideOfMany
 	}
 	if max(size.Width, size.Height) > limit {
-		return "", fmt.Errorf("it has %dx%d pixels, and a side may have %d", size.Width, size.Height, limit)
+		return p, fmt.Errorf("it has %dx%d pixels, and a side may have %d", size.Width, size.Height, limit)
 	}
-	return mime, nil
+	p.large = max(size.Width, size.Height) > maxSideOfMany
+	return p, nil
 }

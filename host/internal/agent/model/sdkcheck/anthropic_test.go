@@ -15,6 +15,15 @@ func TestAnthropicsSDKWritesAndReadsTheSame(t *testing.T) {
 		client := &spy{exchange: e}
 		service := anthropic.NewMessageService(option.WithEnvironmentProduction(), option.WithHTTPClient(client),
 			option.WithAPIKey(e.Headers["X-Api-Key"]), option.WithRequestTimeout(time.Hour), option.WithoutOpenTelemetry())
+		if beta := e.Headers["Anthropic-Beta"]; beta != "" {
+			betas := anthropic.NewBetaMessageService(service.Options...)
+			if _, err := betas.New(t.Context(), decode[anthropic.BetaMessageNewParams](t, e.Request), option.WithHeader("Anthropic-Beta", beta), option.WithQueryDel("beta")); err != nil {
+				t.Fatal(err)
+			}
+			client.checkSent(t)
+			check(t, "reply", readMessage(new(decode[anthropic.Message](t, e.Response))), e.Read)
+			return
+		}
 		message, err := service.New(t.Context(), decode[anthropic.MessageNewParams](t, e.Request))
 		if err != nil {
 			t.Fatal(err)

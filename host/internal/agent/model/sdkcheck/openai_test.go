@@ -7,6 +7,7 @@ import (
 
 	"github.com/openai/openai-go/v3"
 	"github.com/openai/openai-go/v3/option"
+	"github.com/openai/openai-go/v3/responses"
 )
 
 func TestOpenAIsSDKWritesAndReadsTheSame(t *testing.T) {
@@ -23,6 +24,21 @@ func TestOpenAIsSDKWritesAndReadsTheSame(t *testing.T) {
 		if e.Read != nil {
 			check(t, "reply", readCompletion(completion), e.Read)
 		}
+	})
+}
+
+func TestOpenAIsSDKWritesTheSameResponsesRequest(t *testing.T) {
+	eachExchange(t, "responses", func(t *testing.T, e exchange) {
+		client := &spy{exchange: e}
+		service := responses.NewResponseService(option.WithEnvironmentProduction(), option.WithHTTPClient(client),
+			option.WithAPIKey(strings.TrimPrefix(e.Headers["Authorization"], "Bearer ")))
+		response, err := service.New(t.Context(), decode[responses.ResponseNewParams](t, e.Request))
+		if err != nil {
+			t.Fatal(err)
+		}
+		client.checkSent(t)
+		check(t, "text", response.OutputText(), e.Read.Text)
+		check(t, "tokens", response.Usage.InputTokens, e.Read.Usage.Input)
 	})
 }
 

@@ -1,0 +1,27 @@
+package tasks
+
+import (
+	"net/http"
+	"strings"
+	"testing"
+
+	. "github.com/deskhost/deskhost/e2e/hosttest"
+	"github.com/deskhost/deskhost/internal/modeltest"
+)
+
+func TestDoctorTriesTheModelOnce(t *testing.T) {
+	for _, api := range []string{"anthropic", "openai", "responses"} {
+		for want, answer := range map[string]reply{
+			"called a tool":  modeltest.Do("ready", "{}"),
+			"called no tool": {Text: "Hello."},
+			"overloaded":     {Status: http.StatusServiceUnavailable, Body: `{"error":{"message":"overloaded for ` + modeltest.Key + `"}}`},
+		} {
+			server := modeltest.New(t, api, modeltest.Play(answer))
+			h := Prepare(t, `plugin "action" "computer" { builtin = "computer" }`+server.Listen(""))
+			out, err := h.Command(t, "doctor", "--model", h.Config).CombinedOutput()
+			if said := string(out); !strings.Contains(said, want) || strings.Contains(said, modeltest.Key) || (err == nil) != (answer.Calls != nil) || len(server.Requests()) != 1 {
+				t.Errorf("%s: after %d requests, want %q: %v: %s", api, len(server.Requests()), want, err, said)
+			}
+		}
+	}
+}
