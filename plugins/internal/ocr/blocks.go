@@ -10,6 +10,8 @@ const (
 	leastText = 5
 	// leastIcon is the width from which a solid shape before a text is no letter of it.
 	leastIcon = 11
+	// leastSolidIcon is the same for a filled square, as a ticked box is in Tk.
+	leastSolidIcon = 8
 	// usualIcon is higher than a capital with the underline of a shortcut.
 	usualIcon = 15
 )
@@ -94,13 +96,17 @@ func joinSlivers(rows []span) []span {
 // withoutIcon cuts off a leading icon, check box or radio button, which would be read as a word.
 func withoutIcon(ink *image.Gray, block image.Rectangle) image.Rectangle {
 	shapes := inked(ink, block, false, 1)
-	if len(shapes) < 2 || shapes[0].size() < leastIcon {
+	if len(shapes) < 2 || shapes[0].size() < leastSolidIcon {
 		return block
 	}
 	icon, text := block, block
 	icon.Max.X, text.Min.X = shapes[0].to, shapes[1].from
 	iconRows, textRows := inked(ink, icon, true, block.Dy())[0], inked(ink, text, true, block.Dy())[0]
-	if isSquare := 2*distance(icon.Dx(), iconRows.size()) <= iconRows.size(); !isSquare || iconRows.size() < leastIcon {
+	isSquare := 2*distance(icon.Dx(), iconRows.size()) <= iconRows.size()
+	if isSquare && isSolid(ink, image.Rect(icon.Min.X, iconRows.from, icon.Max.X, iconRows.to)) {
+		return text
+	}
+	if !isSquare || min(icon.Dx(), iconRows.size()) < leastIcon {
 		return block
 	}
 	// A first letter is neither set apart from the rest, nor both higher and lower than all of it.
@@ -110,4 +116,16 @@ func withoutIcon(ink *image.Gray, block image.Rectangle) image.Rectangle {
 		return text
 	}
 	return block
+}
+
+func isSolid(ink *image.Gray, area image.Rectangle) bool {
+	inked := 0
+	for y := area.Min.Y; y < area.Max.Y; y++ {
+		for _, shade := range ink.Pix[ink.PixOffset(area.Min.X, y):][:area.Dx()] {
+			if shade >= faint {
+				inked++
+			}
+		}
+	}
+	return 100*inked >= 80*area.Dx()*area.Dy()
 }

@@ -2,6 +2,7 @@ package ocr
 
 import (
 	"image"
+	"image/color"
 	"slices"
 
 	"github.com/deskhost/deskhost/plugins/internal/pixels"
@@ -73,7 +74,33 @@ func separate(f pixels.Frame) (ink *image.Gray, panels []image.Rectangle) {
 			}
 		}
 	}
+	eraseDots(ink)
 	return ink, panels
+}
+
+// eraseDots takes out the dotted frame that shows the focus, with which its text cannot be read.
+func eraseDots(ink *image.Gray) {
+	const leastDots = 6
+	var dots []image.Point
+	isInk := func(p image.Point) bool { return ink.GrayAt(p.X, p.Y).Y >= faint }
+	for i, shade := range ink.Pix {
+		start := image.Pt(i%ink.Stride, i/ink.Stride)
+		for _, step := range []image.Point{{1, 0}, {0, 1}} {
+			if shade < faint || isInk(start.Sub(step.Mul(2))) && !isInk(start.Sub(step)) {
+				continue // no line starts here
+			}
+			line := []image.Point{start}
+			for p := start; !isInk(p.Add(step)) && isInk(p.Add(step.Mul(2))); p = p.Add(step.Mul(2)) {
+				line = append(line, p.Add(step.Mul(2)))
+			}
+			if len(line) >= leastDots {
+				dots = append(append(dots, line...), start.Sub(step), line[len(line)-1].Add(step)) // a corner has two in a row
+			}
+		}
+	}
+	for _, p := range dots {
+		ink.SetGray(p.X, p.Y, color.Gray{})
+	}
 }
 
 // findRegions gives each pixel the index of its region.
