@@ -61,6 +61,7 @@ func (l *loan) add(ctx context.Context, board *clipboard.Board, text string) err
 	if err != nil {
 		return fmt.Errorf("%w: %w", desk.ErrClipboardUnsaved, err)
 	}
+	board.Supersede(l.to)
 	offer, err := board.Lend(ctx, text, saved)
 	if err == nil {
 		l.lent = append(l.lent, lentBoard{board, saved, offer})

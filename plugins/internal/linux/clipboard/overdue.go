@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/jezek/xgb/xproto"
@@ -33,6 +34,7 @@ type overduePaste struct {
 	window  xproto.Window
 	waited  time.Duration // from the start of the offer until it was given up
 	resumed time.Time     // when the application first showed life; guarded by overdue.mu
+	drawn   atomic.Bool   // its window, which answers no ping, has been drawn in since
 }
 
 // KeepFor serves the offer to w's application for a paste key that has already been sent, also after the offer is replaced.
@@ -46,6 +48,7 @@ func (o *Offer) KeepFor(w desk.Window) {
 		ctx, cancel := context.WithTimeout(context.Background(), overdueLife)
 		defer cancel()
 		if errors.Is(o.conn.Ping(ctx, w.ID), x11.ErrNoPing) {
+			go p.watchDrawing(ctx)
 			_ = o.conn.AwaitGone(ctx, w.ID) // either way the paste is over
 		}
 		time.Sleep(pasteDuration)
@@ -53,6 +56,30 @@ func (o *Offer) KeepFor(w desk.Window) {
 		defer list.mu.Unlock()
 		list.pastes = slices.DeleteFunc(list.pastes, func(other *overduePaste) bool { return other == p })
 	}()
+}
+
+func (p *overduePaste) watchDrawing(ctx context.Context) {
+	drawing := p.offer.conn.WatchDrawingIn(p.window)
+	defer drawing.Close()
+	for range 2 {
+		select {
+		case <-drawing.Drawn():
+			drawing.Rearm()
+		case <-ctx.Done():
+			return
+		}
+	}
+	p.drawn.Store(true)
+}
+
+// Supersede comes before a further paste into w. An application that has drawn and not asked for an
+// earlier text never got that key, as when a dialog took it, and would now be given the wrong text.
+func (b *Board) Supersede(w desk.Window) {
+	b.overdue.mu.Lock()
+	defer b.overdue.mu.Unlock()
+	b.overdue.pastes = slices.DeleteFunc(b.overdue.pastes, func(p *overduePaste) bool {
+		return p.drawn.Load() && p.offer.conn.SameClient(p.window, xproto.Window(w.ID))
+	})
 }
 
 func (l *overdue) any() bool {

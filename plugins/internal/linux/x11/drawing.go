@@ -15,7 +15,10 @@ type Drawing struct {
 }
 
 // WatchDrawing watches the whole screen, until Close.
-func (c *Conn) WatchDrawing() *Drawing {
+func (c *Conn) WatchDrawing() *Drawing { return c.WatchDrawingIn(c.Root) }
+
+// WatchDrawingIn watches one window. The first report comes at once.
+func (c *Conn) WatchDrawingIn(w xproto.Window) *Drawing {
 	d := &Drawing{conn: c}
 	extension, err := c.Extension("DAMAGE")
 	if err != nil {
@@ -29,7 +32,7 @@ func (c *Conn) WatchDrawing() *Drawing {
 		return ok && raw.Code() == extension.FirstEvent+damage.Notify && xgb.Get32(raw[8:]) == uint32(d.id)
 	})
 	damage.QueryVersion(c.X, 1, 1) // the server refuses other requests before this one
-	damage.Create(c.X, d.id, xproto.Drawable(c.Root), damage.ReportLevelNonEmpty)
+	damage.Create(c.X, d.id, xproto.Drawable(w), damage.ReportLevelNonEmpty)
 	return d
 }
 
