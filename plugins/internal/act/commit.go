@@ -84,7 +84,18 @@ func (s *Session) commitText(ctx context.Context, want expectation) (now desk.Te
 		return now.Content, want.judge(now).isTaken(), nil
 	})
 	if err == nil && !e.Node.States.Has(desk.HasPopup) {
-		_ = e.Controls().Focus(ctx, e.Entry) // the value stands without it
+		refocus(ctx, e)
 	}
 	return now, err
+}
+
+// refocus waits for the focus, which could otherwise come in the middle of the next action. The value stands without it.
+func refocus(ctx context.Context, e *Element) {
+	if e.Controls().Focus(ctx, e.Entry) != nil {
+		return
+	}
+	_, _ = until.True(ctx, fadeTime, func() (bool, error) {
+		err := e.RefreshShown(ctx)
+		return e.IsFocused(), err
+	})
 }

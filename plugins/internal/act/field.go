@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"unicode/utf8"
 
 	"github.com/deskhost/deskhost/plugins/internal/desk"
 	"github.com/deskhost/deskhost/plugins/internal/inspect"
@@ -37,6 +38,11 @@ func (f *Field) isTerminal() bool { return f.Element != nil && f.Element.Node.Is
 
 // Around returns the field's text before and after the selection or the caret.
 func (f *Field) Around() (head, tail string) { return around(f.Text) }
+
+// noteAllSelected does not wait for a tree to tell so.
+func (f *Field) noteAllSelected() {
+	f.Text.SelStart, f.Text.SelEnd = 0, utf8.RuneCountInString(f.Text.Content)
+}
 
 // takesText reports whether an element is one to type into, by its own word or its driver's.
 func (s *Session) takesText(e *Element) bool { return e.IsEditable() || s.driverOf(e).TakesText }

@@ -88,6 +88,11 @@ func isPlainTextArea(n *desk.Node) bool { return n.Attributes["tag"] == "textare
 
 // send returns the route that was taken in the end.
 func (s *Session) send(ctx context.Context, f *Field, text string, way route) (route, error) {
+	if f.Readable && f.traits().LateFocus && f.Text.Content == text && f.Text.SelStart < f.Text.SelEnd {
+		// The text will read as before, so only the end of the selection can show that it has arrived.
+		awaitText(ctx, f.Element, lagOf(f), func(t desk.Text) bool { return t.SelStart < t.SelEnd })
+		defer awaitText(ctx, f.Element, lagOf(f), func(t desk.Text) bool { return t.SelStart == t.SelEnd })
+	}
 	switch way {
 	case byInsertion:
 		e := f.Element
@@ -146,7 +151,11 @@ func (s *Session) PasteInto(ctx context.Context, f *Field, text string) error {
 	request := PasteRequest{Text: text, Window: f.Window, Terminal: f.Element == nil || f.isTerminal() || f.traits().FromPixels}
 	if f.Readable {
 		request.Landed = func(ctx context.Context) {
-			awaitText(ctx, f.Element, lagOf(f), func(t desk.Text) bool { return t != f.Text && t.SelStart == t.SelEnd })
+			// A tree that trails may still show the caret from before the selection, so a moved caret proves little.
+			changesText := expectation{field: f, typed: text}.text() != f.Text.Content
+			awaitText(ctx, f.Element, lagOf(f), func(t desk.Text) bool {
+				return t.SelStart == t.SelEnd && (t.Content != f.Text.Content || !changesText)
+			})
 		}
 	}
 	switch err := Paste(ctx, s.Backend, request); {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/deskhost/deskhost/plugins/internal/desk"
 	"github.com/deskhost/deskhost/plugins/internal/ui"
@@ -141,7 +140,14 @@ func (s *Session) SetText(ctx context.Context, e *Element, text string) (string,
 		return "", err
 	}
 	want := expectation{field: &Field{Element: e, Readable: true}, typed: text, strict: true}
-	switch now, outcome := s.readBack(ctx, want); {
+	now, outcome := s.readBack(ctx, want)
+	if !outcome.isTaken() && !e.Entry.IsProxy() { // the last reading may be old, or may have failed
+		if now, err = e.Text(ctx); err != nil {
+			return "", err
+		}
+		outcome = want.judge(now)
+	}
+	switch {
 	case outcome.isTaken() && e.Traits().Scripted:
 		now, err = s.commitText(ctx, want)
 		return now.Content, err
@@ -174,6 +180,7 @@ func (s *Session) Retype(ctx context.Context, e *Element, text string) error {
 	if err != nil {
 		return err
 	}
+	f.noteAllSelected()
 	way, err := s.chooseRoute(f, text, MethodAuto)
 	if err != nil {
 		return err
@@ -247,7 +254,7 @@ func (s *Session) SelectAll(ctx context.Context, f *Field) error {
 	if f.Text.Content == "" && !f.Element.Entry.IsProxy() {
 		return nil
 	}
-	f.Text.SelStart, f.Text.SelEnd = 0, utf8.RuneCountInString(f.Text.Content)
+	f.noteAllSelected()
 	if f.Element.Controls().SelectAll(ctx, f.Element.Entry) == nil {
 		return nil
 	}

@@ -20,6 +20,18 @@ func (s *Session) SetValue(ctx context.Context, e *Element, value string) (readB
 	if err := s.prepare(ctx, e); err != nil {
 		return "", notReady(ctx, err)
 	}
+	readBack, err = s.setByKind(ctx, e, value)
+	switch {
+	case errors.Is(err, desk.ErrOutcomeUnknown):
+	case errors.Is(err, desk.ErrStale):
+		err = fmt.Errorf("%s went away, or behind a dialog, before it could be read back. The value may have arrived: look before you repeat it", e)
+	case errors.Is(err, desk.ErrNotResponding):
+		err = fmt.Errorf("%w. The value may have arrived: look before you repeat it", err)
+	}
+	return readBack, err
+}
+
+func (s *Session) setByKind(ctx context.Context, e *Element, value string) (string, error) {
 	if set := s.driverOf(e).SetValue; set != nil {
 		return set(ctx, s, e, value)
 	}
@@ -122,12 +134,10 @@ func (s *Session) setChecked(ctx context.Context, e *Element, value string) (str
 			return "", err
 		}
 		changed, err := until.True(ctx, EffectTimeout, func() (bool, error) {
-			err := e.Refresh(ctx)
+			err := e.RefreshShown(ctx)
 			return done() || mark() != before, err
 		})
 		switch {
-		case errors.Is(err, desk.ErrStale):
-			return "", fmt.Errorf("%s was clicked and then went away, so its value could not be read back", e)
 		case errors.Is(err, desk.ErrNotResponding):
 			return "", desk.OutcomeUnknown(err)
 		case err != nil:
@@ -138,7 +148,7 @@ func (s *Session) setChecked(ctx context.Context, e *Element, value string) (str
 		}
 	}
 	return strconv.FormatBool(want), Confirm(ctx, e, func() (string, bool, error) {
-		err := e.Refresh(ctx)
+		err := e.RefreshShown(ctx)
 		return strconv.FormatBool(n.IsChecked()), done(), err
 	})
 }

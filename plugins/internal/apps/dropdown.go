@@ -162,7 +162,11 @@ func (d *dropDown) pick(ctx context.Context, list *optionList, option *ui.Item) 
 		if err != nil {
 			return "", false, err
 		}
-		shows = faceTexts(it)
+		if shows = faceTexts(it); len(shows) == 0 { // as all does that a dialog has just hidden
+			if err := d.RefreshShown(ctx); err != nil {
+				return "", false, err
+			}
+		}
 		text, ok := d.showsOption(shows, option, wasChosen)
 		return text, ok, nil
 	}

@@ -20,9 +20,12 @@ func StaleRef(ref string) error {
 	return fmt.Errorf("ref %.40q %w: its element is gone; get a new ref from ui_detection", ref, ErrStale)
 }
 
+// ErrOutcomeUnknown is wrapped by OutcomeUnknown's errors.
+var ErrOutcomeUnknown = errors.New("sent; outcome unknown")
+
 // OutcomeUnknown words an application's silence after it was sent something, which it may yet act on.
 func OutcomeUnknown(silence error) error {
-	return fmt.Errorf("sent; outcome unknown, as %w. Do not repeat it: use wait_for, then look", silence)
+	return fmt.Errorf("%w, as %w. Do not repeat it: use wait_for, then look", ErrOutcomeUnknown, silence)
 }
 
 // Tree reads the elements of windows. It reads a window whole, so that a backend is free to

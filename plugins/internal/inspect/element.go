@@ -63,6 +63,16 @@ func (e *Element) Refresh(ctx context.Context) error {
 	return nil
 }
 
+// RefreshShown is Refresh before a value is read. A page that hides an element, as it does all that is
+// behind a modal dialog, tells it as empty and unticked whatever it holds. So that counts as gone.
+func (e *Element) RefreshShown(ctx context.Context) error {
+	err := e.Refresh(ctx)
+	if err == nil && e.Node.Hidden && e.Traits().Scripted {
+		return desk.StaleRef(e.Ref)
+	}
+	return err
+}
+
 // Reread finds the element in a fresh tree, with its value and what is below it.
 func (e *Element) Reread(ctx context.Context, opts desk.ReadOptions) (*ui.Item, error) {
 	scene, err := e.reader.Scene()
@@ -107,6 +117,9 @@ func (e *Element) Text(ctx context.Context) (desk.Text, error) {
 	}
 	if err != nil {
 		return desk.Text{}, e.Explain(err)
+	}
+	if t.Content == "" && e.Traits().Scripted {
+		return t, e.RefreshShown(ctx)
 	}
 	if !e.Traits().RichText || !strings.Contains(t.Content, desk.Embedded) {
 		return t, nil
