@@ -20,6 +20,7 @@ var (
 	desktops = flag.Int("desktops", 2, "how many desktops at once")
 	seed     = flag.Uint64("seed", 1, "seeds the actions and the disturbances")
 	round    = flag.Int("round", -1, "run only this round, for as many steps as -actions says")
+	odds     = flag.Int("odds", 10, "one action in so many meets a freeze, and as many a dialog")
 	busy     = flag.Int("busy", 0, "how many cores to keep busy meanwhile")
 )
 
@@ -31,8 +32,8 @@ const (
 )
 
 func TestCampaign(t *testing.T) {
-	if *actions < 1 || *desktops < 1 {
-		t.Fatal("-actions and -desktops must be 1 or more")
+	if *actions < 1 || *desktops < 1 || *odds < 2 {
+		t.Fatal("-actions and -desktops must be 1 or more, and -odds 2 or more")
 	}
 	for range *busy {
 		go func() {
@@ -65,7 +66,7 @@ func TestCampaign(t *testing.T) {
 
 func play(t *testing.T, kit toolkit, round, steps int, results *tally) {
 	f := kit.start(t)
-	for i, s := range plan(kit, *seed, round, steps) {
+	for i, s := range plan(kit, *seed, round, steps, *odds) {
 		began := time.Now()
 		before := f.rest(t)
 		if s.disturbance.op != "" {
@@ -83,8 +84,8 @@ func play(t *testing.T, kit toolkit, round, steps int, results *tally) {
 		v := judge(s, before, after, reply)
 		results.add(kit.name, v, time.Since(began))
 		if v == falseError || v == wrongSuccess || v == hindered && testing.Verbose() {
-			t.Logf("%s: %s %v, disturbed by %v\n%s\nthe form (-want +got):\n%s\nto repeat it: scripts/campaign -seed %d -round %d -actions %d",
-				v, s.tool, s.args, s.disturbance, reply.Text, cmp.Diff(s.expected(before), after), *seed, round, i+1)
+			t.Logf("%s: %s %v, disturbed by %v\n%s\nthe form (-want +got):\n%s\nto repeat it: scripts/campaign -seed %d -odds %d -round %d -actions %d",
+				v, s.tool, s.args, s.disturbance, reply.Text, cmp.Diff(s.expected(before), after), *seed, *odds, round, i+1)
 		}
 		if v == falseError {
 			t.Logf("the tools see:\n%s", f.Try(t, "ui_detection", nil).Text)

@@ -40,12 +40,12 @@ var (
 	sheetMoves = []move{(*planner).setCell, (*planner).typeInCell}
 )
 
-func plan(kit toolkit, seed uint64, round, steps int) []step {
+func plan(kit toolkit, seed uint64, round, steps, odds int) []step {
 	p := &planner{Rand: rand.New(rand.NewPCG(seed, uint64(round))), caretAtEnd: map[string]bool{}}
 	planned := make([]step, steps)
 	for i := range planned {
 		planned[i] = kit.moves[p.IntN(len(kit.moves))](p)
-		switch dice, delay := p.IntN(10), p.IntN(600); {
+		switch dice, delay := p.IntN(odds), p.IntN(600); {
 		case dice == 0:
 			planned[i].disturbance = request{"freeze", delay, 100 + p.IntN(3000)}
 		case dice == 1 && !kit.noDialogs:
