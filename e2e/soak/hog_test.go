@@ -63,7 +63,9 @@ approval { tools = ["held_*"] }`, hogToken, otherToken))
 	stop()
 	hogging.Wait()
 
-	median := func(times []time.Duration) float64 { return slices.Sorted(slices.Values(times))[len(times)/2].Seconds() * 1000 }
+	median := func(times []time.Duration) float64 {
+		return slices.Sorted(slices.Values(times))[len(times)/2].Seconds() * 1000
+	}
 	for tool := range calls {
 		b.ReportMetric(median(alone[tool]), tool+"-alone-ms")
 		b.ReportMetric(median(beside[tool]), tool+"-beside-ms")
