@@ -100,6 +100,9 @@ func (r *run) ask(ctx context.Context, c *model.Conversation, tell func(string))
 	}
 	c.Tools = nil
 	for _, t := range tools {
+		if t.Plugin.Config.Unlisted {
+			continue
+		}
 		offer := model.Tool{Name: t.Listed, Description: t.Description, Schema: t.InputSchema}
 		if catalog.Traits(t.Plugin, t.Name).Computer && !slices.ContainsFunc(c.Tools, func(t model.Tool) bool { return t.Computer }) {
 			offer.Computer, offer.Screen = r.screen != image.Point{}, r.screen

@@ -35,17 +35,18 @@ type Catalog struct {
 	console *plugin.Plugin
 	camera  plugin.Tool
 
-	mu        sync.Mutex // guards the rest, and orders the stores to current
-	owned     map[*plugin.Plugin]struct{}
-	draining  []*plugin.Plugin
-	listeners map[*func()]struct{}
-	closed    bool
+	toolListeners, offerListeners listeners
+
+	mu       sync.Mutex // guards the rest, and orders the stores to current
+	owned    map[*plugin.Plugin]struct{}
+	draining []*plugin.Plugin
+	closed   bool
 }
 
 // Load starts the declared plugins in parallel. One that fails, or is slow, does not hold
 // up the others: it shows as failed, and joins the catalog when it answers.
 func Load(ctx context.Context, plugins []config.Plugin, agents []config.Agent, runtime plugin.Runtime) *Catalog {
-	c := &Catalog{runtime: runtime, changeLock: make(chan struct{}, 1), owned: map[*plugin.Plugin]struct{}{}, listeners: map[*func()]struct{}{}}
+	c := &Catalog{runtime: runtime, changeLock: make(chan struct{}, 1), owned: map[*plugin.Plugin]struct{}{}}
 	c.loadUnlisted()
 	var entries []entry
 	for _, declared := range plugins {
@@ -82,14 +83,21 @@ func (c *Catalog) newPlugin(declared config.Plugin) *plugin.Plugin {
 func (c *Catalog) Snapshot() *Snapshot { return c.current.Load() }
 
 // OnChange calls notify, which must not block, after each change to any agent's tools, until stop is called.
-func (c *Catalog) OnChange(notify func()) (stop func()) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.listeners[&notify] = struct{}{}
-	return func() {
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		delete(c.listeners, &notify)
+func (c *Catalog) OnChange(notify func()) (stop func()) { return c.toolListeners.add(notify) }
+
+// OnOfferChange is OnChange for resources and prompts.
+func (c *Catalog) OnOfferChange(notify func()) (stop func()) { return c.offerListeners.add(notify) }
+
+type listeners struct{ set sync.Map }
+
+func (l *listeners) add(notify func()) (stop func()) {
+	l.set.Store(&notify, nil)
+	return func() { l.set.Delete(&notify) }
+}
+
+func (l *listeners) call() {
+	for notify := range l.set.Range {
+		(*notify.(*func()))()
 	}
 }
 
@@ -117,18 +125,14 @@ func (c *Catalog) swap(next func(*Snapshot) *Snapshot) (dropped []*plugin.Plugin
 	if !maps.EqualFunc(before.tables, after.tables, sameTools) {
 		c.Announce()
 	}
+	if !maps.EqualFunc(before.tables, after.tables, sameOffers) {
+		c.offerListeners.call()
+	}
 	return dropped
 }
 
 // Announce calls the listeners of OnChange.
-func (c *Catalog) Announce() {
-	c.mu.Lock()
-	listeners := slices.Collect(maps.Keys(c.listeners))
-	c.mu.Unlock()
-	for _, notify := range listeners {
-		(*notify)()
-	}
-}
+func (c *Catalog) Announce() { c.toolListeners.call() }
 
 func sameTools(a, b *Table) bool {
 	return slices.EqualFunc(a.Rendered, b.Rendered, func(x, y json.RawMessage) bool { return bytes.Equal(x, y) })

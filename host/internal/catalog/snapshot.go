@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/deskhost/deskhost/host/internal/config"
+	"github.com/deskhost/deskhost/host/internal/mcpwire"
 	"github.com/deskhost/deskhost/host/internal/plugin"
 	"github.com/deskhost/deskhost/host/internal/tool"
 	"github.com/deskhost/deskhost/plugins/manifest"
@@ -50,7 +51,10 @@ type Snapshot struct {
 // Table is the tools of one root of one agent.
 type Table struct {
 	Tools    []plugin.Tool
-	Rendered []json.RawMessage
+	Rendered []json.RawMessage // those that clients see
+	Servers  []Server
+	Warnings []string // of what is skipped
+	offered  map[offerKey]bool
 	byKey    map[tool.Key]*plugin.Tool
 	byListed map[string]*plugin.Tool
 }
@@ -60,14 +64,18 @@ func newSnapshot(entries []entry, declared []config.Agent) *Snapshot {
 	for _, agent := range s.effectiveAgents() {
 		s.agents = append(s.agents, agent.Name)
 		for _, root := range agent.Roots {
-			t := &Table{byKey: map[tool.Key]*plugin.Tool{}, byListed: map[string]*plugin.Tool{}}
+			t := &Table{offered: map[offerKey]bool{}, byKey: map[tool.Key]*plugin.Tool{}, byListed: map[string]*plugin.Tool{}}
 			for _, e := range entries {
 				if len(declared) == 0 || e.belongsTo(agent, root) {
 					s.add(t, e.plugin)
+					s.addOffer(t, e.plugin)
 				}
 			}
 			s.tables[Grant{agent.Name, root.Name}] = t
 			for _, offered := range t.Tools {
+				if !offered.Plugin.Config.Unlisted {
+					t.Rendered = append(t.Rendered, offered.Rendered)
+				}
 				s.access[agent.Name] |= Traits(offered.Plugin, offered.Name).Access
 				if offered.Plugin.Config.Scope == config.ScopeDesktop {
 					s.access[agent.Name] |= manifest.Desktop
@@ -89,15 +97,28 @@ func (s *Snapshot) effectiveAgents() []config.Agent {
 func (s *Snapshot) add(t *Table, p *plugin.Plugin) {
 	for _, candidate := range p.Tools() {
 		if holder := t.byListed[candidate.Listed]; holder != nil {
-			warning := fmt.Sprintf("%s is skipped: plugin %q has it; set a prefix to keep both", candidate.Key, holder.Plugin.Config.Name)
-			if !slices.Contains(s.skipped[p], warning) {
-				s.skipped[p] = append(s.skipped[p], warning)
-			}
+			s.skip(t, p, fmt.Sprintf("%s is skipped: plugin %q has it; set a prefix to keep both", candidate.Key, holder.Plugin.Config.Name))
+			i := slices.IndexFunc(t.Tools, func(other plugin.Tool) bool { return other.Listed == holder.Listed })
+			t.Tools[i].Rendered = withNote(t.Tools[i].Rendered, fmt.Sprintf("(Of plugin %q. It hides plugin %q's tool of this name.)", holder.Plugin.Config.Name, p.Config.Name))
 			continue
 		}
-		t.Tools, t.Rendered = append(t.Tools, candidate), append(t.Rendered, candidate.Rendered)
+		t.Tools = append(t.Tools, candidate)
 		t.byKey[candidate.Key], t.byListed[candidate.Listed] = &candidate, &candidate
 	}
+}
+
+// skip tells the operator and the table's clients of what p cannot have there.
+func (s *Snapshot) skip(t *Table, p *plugin.Plugin, warning string) {
+	t.Warnings = append(t.Warnings, fmt.Sprintf("Plugin %q: %s.", p.Config.Name, warning))
+	if !slices.Contains(s.skipped[p], warning) {
+		s.skipped[p] = append(s.skipped[p], warning)
+	}
+}
+
+func withNote(rendered json.RawMessage, note string) json.RawMessage {
+	members := mcpwire.Split(rendered)
+	members.Set("description", mcpwire.Encode(strings.TrimSpace(members.Text("description")+" "+note)))
+	return members.Raw()
 }
 
 // Agents returns the agents' names in the order of the file. The caller must not change the slice.

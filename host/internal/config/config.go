@@ -152,6 +152,7 @@ type Plugin struct {
 	Config  string        // a JSON object, or empty
 
 	Prefix      string
+	Unlisted    bool
 	Allow, Deny []string // a nil Allow allows all
 }
 

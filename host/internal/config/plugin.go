@@ -137,6 +137,9 @@ func readBehaviour(b *block, p *Plugin) {
 	if b.optional("prefix", &p.Prefix) && (!onlyOf(p.Prefix, "_-") || len(p.Prefix) > maxPrefixLength) {
 		b.invalid("prefix", p.Prefix, fmt.Sprintf("what clients accept in a tool's name: at most %d of A-Z, a-z, 0-9, _ and -", maxPrefixLength))
 	}
+	listed := true
+	b.flag("listed", &listed)
+	p.Unlisted = !listed
 	b.list("allow", &p.Allow)
 	b.list("deny", &p.Deny)
 }

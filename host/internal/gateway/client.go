@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"sync"
+	"sync/atomic"
 
 	"github.com/mark3labs/mcp-go/mcp"
 
@@ -20,8 +21,27 @@ type client struct {
 	// mute leaves a cancelled request unanswered, as MCP asks. HTTP owes each POST a response.
 	mute bool
 
-	mu      sync.Mutex
-	running map[*message]context.CancelCauseFunc
+	// connected ends when the client can no longer answer.
+	connected context.Context
+	standing  atomic.Pointer[outbox] // the stream that it keeps open, if any
+	tasks     sync.WaitGroup
+
+	lastID    atomic.Int64
+	asked     sync.Map // by id, where the responses to the host's requests go
+	followers sync.Map // of its roots
+
+	mu           sync.Mutex
+	running      map[*message]context.CancelCauseFunc
+	revision     string
+	capabilities mcpwire.Object
+	level        string
+}
+
+// spoken returns the revision of its initialize, or nothing if there was none.
+func (c *client) spoken() string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.revision
 }
 
 func (c *client) begin(ctx context.Context, m *message) (_ context.Context, end func()) {
@@ -61,18 +81,23 @@ func (c *client) cancel(rawID json.RawMessage) {
 func (g *Gateway) accept(ctx context.Context, c *client, caller router.Caller, p packet, out *outbox) (run func() *reply) {
 	var requests []func() *reply
 	for _, m := range p.messages {
-		if m.isRequest() {
+		switch {
+		case m.isRequest():
 			ctx, end := c.begin(ctx, m)
 			requests = append(requests, func() *reply {
 				defer end()
-				r := g.answer(ctx, caller, m, out)
+				r := g.answer(ctx, c, caller, m, out)
 				if c.mute && errors.Is(context.Cause(ctx), errCancelled) {
 					return nil
 				}
 				return r
 			})
-		} else if m.method == mcp.MethodNotificationCancelled {
+		case m.method == mcp.MethodNotificationCancelled:
 			c.cancel(m.params.Get("requestId"))
+		case m.method == mcp.MethodNotificationRootsListChanged:
+			c.rootsChanged()
+		case m.method == "":
+			c.answered(m)
 		}
 	}
 	if !p.batch && len(requests) == 1 {

@@ -1,8 +1,8 @@
-// Package gateway is the MCP front door: it serves the router's tools over streamable HTTP
-// and stdio, to every protocol revision that mcp-go knows.
+// Package gateway is the MCP front door: it serves the router's tools, resources and prompts over
+// streamable HTTP and stdio, to every protocol revision that mcp-go knows.
 //
 // mcp-go answers the lifecycle (initialize, ping, server/discover, methods that the host does
-// not offer) and supplies the revisions, the types and the header rules. The tool methods and
+// not offer) and supplies the revisions, the types and the header rules. What goes to plugins and
 // the two transports are written here; tools.go, http.go and stdio.go each say why.
 package gateway
 
@@ -10,6 +10,7 @@ import (
 	"context"
 	"encoding/json"
 	"net/http"
+	"slices"
 
 	"github.com/hashicorp/go-hclog"
 	"github.com/mark3labs/mcp-go/mcp"
@@ -36,6 +37,8 @@ type Router interface {
 	Call(context.Context, router.Caller, router.Request) *tool.Result
 	Release(router.Caller)
 	OnChange(func()) (stop func())
+	OnOfferChange(func()) (stop func())
+	Instructions(router.Caller) string
 }
 
 // Gateway serves one router. It is an http.Handler for /mcp and the paths below it.
@@ -48,6 +51,7 @@ type Gateway struct {
 	handler   http.Handler
 	sessions  *sessionTable
 	budget    *budget
+	shelf     shelf
 	bindings  bindingCache
 	unwatch   func()
 
@@ -57,11 +61,14 @@ type Gateway struct {
 
 // New returns a gateway to r. The guard may be nil if only stdio is served.
 func New(r Router, guard *access.Guard, log hclog.Logger) *Gateway {
+	// All is declared whatever the plugins have now, since a reload may bring others.
+	lifecycle := server.NewMCPServer(serverName, version.Number, server.WithInstructions(instructions), server.WithToolCapabilities(true),
+		server.WithResourceCapabilities(true, true), server.WithPromptCapabilities(true), server.WithCompletions(), server.WithLogging())
 	g := &Gateway{
 		router:    r,
 		guard:     guard,
 		log:       log,
-		lifecycle: server.NewMCPServer(serverName, version.Number, server.WithToolCapabilities(true), server.WithInstructions(instructions)),
+		lifecycle: lifecycle,
 		info:      mcpwire.Encode(mcp.Implementation{Name: serverName, Version: version.Number}),
 		sessions:  newSessionTable(r),
 		budget:    newBudget(),
@@ -81,24 +88,32 @@ func (g *Gateway) Close() {
 }
 
 // answer serves one request, and returns nil if none is due. Messages that precede the answer go to out.
-func (g *Gateway) answer(ctx context.Context, caller router.Caller, m *message, out *outbox) *reply {
+func (g *Gateway) answer(ctx context.Context, c *client, caller router.Caller, m *message, out *outbox) *reply {
 	if m.stateless() {
 		if refusal := m.checkStateless(); refusal != nil {
 			return refusal
 		}
 	}
 	switch {
-	case m.method == mcp.MethodToolsCall:
-		return g.callTool(ctx, caller, m, out)
+	case m.goesToPlugins():
+		return g.relay(ctx, c, caller, m, out)
 	case m.method == mcp.MethodToolsList:
 		return g.listTools(caller, m)
 	case m.method == mcp.MethodSubscriptionsListen && m.stateless():
-		return g.listen(ctx, m, out)
+		return g.listen(ctx, caller, m, out)
+	case m.stateless():
+	case m.method == mcp.MethodSetLogLevel:
+		return c.setLevel(m)
+	case slices.Contains([]mcp.MCPMethod{mcp.MethodTasksList, mcp.MethodTasksGet, mcp.MethodTasksCancel, mcp.MethodTasksResult}, m.method):
+		return g.serveTasks(ctx, c, caller.Owner, m, out)
 	}
 	switch response := g.lifecycle.HandleMessage(ctx, m.raw).(type) {
 	case mcp.JSONRPCResponse:
-		r := newResult(m.id)
-		r.Add(mcpwire.Encode(response.Result))
+		r, answer := newResult(m.id), mcpwire.Encode(response.Result)
+		if m.method == mcp.MethodInitialize || m.method == mcp.MethodServerDiscover {
+			answer = g.introduce(caller, m, answer)
+		}
+		r.Add(answer)
 		r.AddString("}")
 		return r
 	case mcp.JSONRPCError:

@@ -290,3 +290,7 @@ func (c *pipeClient) awaitEnd() {
 		c.t.Error(err)
 	}
 }
+
+func (*fakeRouter) OnOfferChange(func()) func() { return func() {} }
+
+func (*fakeRouter) Instructions(router.Caller) string { return "" }

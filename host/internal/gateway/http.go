@@ -137,13 +137,14 @@ func (g *Gateway) post(w http.ResponseWriter, r *http.Request, caller router.Cal
 		finish(g.runInSession(ctx, s, caller, p, response), false)
 		return
 	}
-	answer := g.accept(ctx, new(client), caller, p, &response.out)()
+	answer := g.accept(ctx, &client{connected: ctx}, caller, p, &response.out)()
 	if first.method == mcp.MethodInitialize && answer != nil && answer.code == 0 {
 		s, err := g.sessions.open(caller.Owner)
 		if err != nil {
 			send(w, http.StatusServiceUnavailable, refuse(first.id, mcp.INTERNAL_ERROR, "%v", err))
 			return
 		}
+		s.greet(first)
 		w.Header().Set(mcp.HeaderSessionID, s.id)
 	}
 	finish(answer, first.stateless())
@@ -154,7 +155,7 @@ func (g *Gateway) runInSession(ctx context.Context, s *session, caller router.Ca
 	defer g.sessions.drop(s)
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	defer context.AfterFunc(s.alive, func() { cancel(errSessionEnded) })()
+	defer context.AfterFunc(s.connected, func() { cancel(errSessionEnded) })()
 	if caller.Session == "" {
 		caller.Session, caller.Implicit = s.implicit, true
 	}
@@ -163,15 +164,15 @@ func (g *Gateway) runInSession(ctx context.Context, s *session, caller router.Ca
 	// A client that keeps no stream open hears of a change with its next call.
 	if answer != nil && response.canStream && p.messages[0].method == mcp.MethodToolsCall {
 		select {
-		case <-s.changed:
-			response.out.post(listChanged(nil))
+		case <-s.changed.tools:
+			response.out.post(notification(mcp.MethodNotificationToolsListChanged, nil))
 		default:
 		}
 	}
 	return answer
 }
 
-// stream serves the GET on which a transport session hears of changes.
+// stream serves the GET on which a transport session hears of changes, and of what a server sends between calls.
 func (g *Gateway) stream(w http.ResponseWriter, r *http.Request, owner string) {
 	response := newResponse(w, true)
 	defer response.close()
@@ -183,9 +184,10 @@ func (g *Gateway) stream(w http.ResponseWriter, r *http.Request, owner string) {
 	defer g.sessions.drop(s)
 	ctx, cancel := context.WithCancel(r.Context())
 	defer cancel()
-	defer context.AfterFunc(s.alive, cancel)()
+	defer context.AfterFunc(s.connected, cancel)()
 	g.sessions.replaceStream(s, cancel)
 
 	response.out.post(new(mcpwire.Frame))
-	g.announce(ctx, s.changed, &response.out, nil)
+	s.standing.Store(&response.out)
+	g.announce(ctx, s.changed, everyList(), &response.out, nil)
 }

@@ -89,7 +89,7 @@ func parseMessage(raw []byte) (*message, *reply) {
 	}
 	m := &message{raw: raw, id: envelope.Get("id"), method: mcp.MCPMethod(envelope.Text("method"))}
 	if m.method == "" && (envelope.Get("result") != nil || envelope.Get("error") != nil) {
-		return m, nil // a response, which nobody awaits: the host asks clients nothing
+		return m, nil // a response
 	}
 	if m.id != nil && !mcpwire.IsID(m.id) {
 		return nil, refuse(nil, mcp.INVALID_REQUEST, "an id must be a string or a number")

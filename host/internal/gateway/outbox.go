@@ -27,11 +27,12 @@ func (o *outbox) post(f *mcpwire.Frame) { o.enqueue(f, false) }
 // offer queues a frame that a later one supersedes, unless the client is far behind.
 func (o *outbox) offer(f *mcpwire.Frame) { o.enqueue(f, true) }
 
-func (o *outbox) enqueue(f *mcpwire.Frame, optional bool) {
+// enqueue reports false if the outbox is closed.
+func (o *outbox) enqueue(f *mcpwire.Frame, optional bool) bool {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if o.closed || optional && len(o.queue) >= maxBacklog {
-		return
+		return !o.closed
 	}
 	o.queue = append(o.queue, f)
 	if o.writing == nil {
@@ -42,6 +43,7 @@ func (o *outbox) enqueue(f *mcpwire.Frame, optional bool) {
 			}
 		}()
 	}
+	return true
 }
 
 func (o *outbox) next() *mcpwire.Frame {

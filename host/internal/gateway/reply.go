@@ -42,3 +42,27 @@ func notification(method mcp.MCPMethod, params mcpwire.Object) *mcpwire.Frame {
 	f.Add(fmt.Appendf(nil, `{"jsonrpc":"2.0","method":"%s","params":%s}`, method, params.Raw()))
 	return f
 }
+
+func result(id json.RawMessage, members mcpwire.Object) *reply {
+	r := newResult(id)
+	r.Add(members.Raw())
+	r.AddString("}")
+	return r
+}
+
+// result is the reply to m with these members, and with those that a stateless one must have.
+func (g *Gateway) result(m *message, members mcpwire.Object) *reply {
+	return result(m.id, g.completed(m, members))
+}
+
+func (g *Gateway) completed(m *message, members mcpwire.Object) mcpwire.Object {
+	if m.stateless() {
+		meta := members.Child("_meta")
+		meta.Set(mcp.MetaKeyServerInfo, g.info)
+		members.Set("_meta", meta.Sorted().Raw())
+		if members.Get("resultType") == nil {
+			members.Set("resultType", mcpwire.Encode(mcp.ResultTypeComplete))
+		}
+	}
+	return members.Sorted()
+}

@@ -32,9 +32,7 @@ type session struct {
 	// implicit is the router's session for calls that name none. It is not derived from id,
 	// because the token's other clients can list it.
 	implicit string
-	changed  <-chan struct{}
-	unwatch  func()
-	alive    context.Context
+	changed  changes
 	end      context.CancelCauseFunc
 	holders  sync.WaitGroup
 
@@ -61,11 +59,11 @@ func newSessionTable(r Router) *sessionTable {
 // open makes a session. At the limit, it replaces the owner's longest idle one.
 func (t *sessionTable) open(owner string) (*session, error) {
 	s := &session{owner: owner, id: rand.Text(), implicit: "mcp-" + strings.ToLower(rand.Text()[:12])}
-	s.alive, s.end = context.WithCancelCause(context.Background())
-	s.changed, s.unwatch = watch(t.router)
+	s.connected, s.end = context.WithCancelCause(context.Background())
+	s.changed = watch(t.router)
 	evicted, err := t.insert(s)
 	if err != nil {
-		s.unwatch()
+		s.changed.stop()
 		return nil, err
 	}
 	if evicted != nil {
@@ -167,9 +165,10 @@ func (t *sessionTable) remove(owner, id string) bool {
 // implicit session anew after its end.
 func (t *sessionTable) release(s *session) {
 	s.expiry.Stop()
-	s.unwatch()
+	s.changed.stop()
 	s.end(errSessionEnded)
 	s.holders.Wait()
+	s.tasks.Wait()
 	t.router.Release(router.Caller{Owner: s.owner, Session: s.implicit, Implicit: true})
 }
 

@@ -42,6 +42,8 @@ func (g *Gateway) ServeStdio(ctx context.Context, in io.Reader, out io.Writer, c
 	var endStreams context.CancelFunc
 	c.streams, endStreams = context.WithCancel(c.calls)
 	defer endStreams()
+	c.client.connected = c.streams
+	c.client.standing.Store(&c.out)
 
 	w := bufio.NewWriter(out)
 	c.out.write = func(f *mcpwire.Frame) {
@@ -62,6 +64,7 @@ func (g *Gateway) ServeStdio(ctx context.Context, in io.Reader, out io.Writer, c
 		onEOF()
 	}
 	<-answered
+	c.client.tasks.Wait()
 	c.flush(ctx)
 	return err
 }
@@ -149,12 +152,12 @@ func (c *stdioConn) handle(p packet) {
 		ctx = c.streams
 	}
 	run := c.gateway.accept(ctx, &c.client, c.caller, p, &c.out)
+	mayWait := first.goesToPlugins() || first.method == mcp.MethodTasksResult
 	respond := func() bool {
 		r := run()
-		isToolCall := !p.batch && first.method == mcp.MethodToolsCall
-		if isToolCall && r != nil && r.Size() > maxStdioResult {
-			r = c.gateway.toolReply(first, tool.Failuref("the tool ran, but its result takes %d bytes, and clients on stdio close "+
-				"the connection at 10 MiB; ask for less at a time, or connect over HTTP", r.Size()), nil)
+		if !p.batch && mayWait && r != nil && r.Size() > maxStdioResult {
+			r = c.gateway.render(first, "", tool.Failuref("the request was carried out, but its result takes %d bytes, and clients on stdio close "+
+				"the connection at 10 MiB; ask for less at a time, or connect over HTTP", r.Size()))
 		}
 		if r != nil {
 			c.out.post(&r.Frame)
@@ -162,17 +165,18 @@ func (c *stdioConn) handle(p packet) {
 		return r != nil && r.code == 0
 	}
 	switch {
-	case p.batch || first.method == mcp.MethodToolsCall || first.method == mcp.MethodSubscriptionsListen:
+	case p.batch || mayWait || first.method == mcp.MethodSubscriptionsListen:
 		c.running.Go(func() { respond() })
 	case first.method == mcp.MethodInitialize && !c.announcing:
-		changed, stop := watch(c.gateway.router) // before the answer, so that no change after it is missed
+		changed := watch(c.gateway.router) // before the answer, so that no change after it is missed
 		if c.announcing = respond(); !c.announcing {
-			stop()
+			changed.stop()
 			return
 		}
+		c.client.greet(first)
 		c.running.Go(func() {
-			defer stop()
-			c.gateway.announce(c.streams, changed, &c.out, nil)
+			defer changed.stop()
+			c.gateway.announce(c.streams, changed, everyList(), &c.out, nil)
 		})
 	default:
 		respond() // takes no time, so its answer keeps its place in line

@@ -6,7 +6,6 @@ package gateway
 
 import (
 	"bytes"
-	"context"
 	"encoding/json"
 	"fmt"
 	"math"
@@ -43,34 +42,26 @@ func (g *Gateway) listTools(caller router.Caller, m *message) *reply {
 	return r
 }
 
-func (g *Gateway) callTool(ctx context.Context, caller router.Caller, m *message, out *outbox) *reply {
-	request := router.Request{Name: m.params.Text("name"), Arguments: m.params.Get("arguments"), Meta: mcpwire.ForwardedMeta(m.meta)}
-	if request.Name == "" {
-		return refuse(m.id, mcp.INVALID_PARAMS, "tools/call needs the tool's name as a string in params.name")
+// toolReply writes a tool's result. A server's refusal is an error result, but for those on which a client itself acts.
+func (g *Gateway) toolReply(m *message, revision string, result *tool.Result) *reply {
+	if f := result.Fault; f != nil && (f.Code == mcp.URL_ELICITATION_REQUIRED && !m.stateless() || f.Code == mcp.MISSING_REQUIRED_CLIENT_CAPABILITY && m.stateless()) {
+		return faultReply(m, *f)
 	}
-	if request.Arguments == nil || string(request.Arguments) == "null" {
-		request.Arguments = json.RawMessage("{}")
-	}
-	if token := m.meta.Get(mcpwire.ProgressToken); mcpwire.IsID(token) {
-		request.Progress = func(p tool.Progress) { reportProgress(out, token, p) }
-	}
-	result := g.router.Call(ctx, caller, request)
 	members, err := resultMembers(result)
-	if err != nil {
-		g.log.Warn("a plugin's result is not JSON", "tool", request.Name)
-		result, members = tool.Failuref("%s ran, but its plugin sent a broken result: %v", request.Name, err), nil
+	if name := m.params.Text("name"); err != nil {
+		g.log.Warn("a plugin's result is not JSON", "tool", name)
+		result, members = tool.Failuref("%s ran, but its plugin sent a broken result: %v", name, err), nil
 	}
-	return g.toolReply(m, result, members)
-}
-
-func (g *Gateway) toolReply(m *message, result *tool.Result, members mcpwire.Object) *reply {
+	if !m.stateless() {
+		adaptStructured(members)
+	}
 	r := newResult(m.id)
 	r.AddString(`{"content":[`)
 	for i, block := range result.Content {
 		if i > 0 {
 			r.AddString(",")
 		}
-		r.addContent(block)
+		r.addContent(block, revision)
 	}
 	r.AddString("]")
 	if result.IsError {
@@ -80,7 +71,7 @@ func (g *Gateway) toolReply(m *message, result *tool.Result, members mcpwire.Obj
 	return r
 }
 
-func reportProgress(out *outbox, token json.RawMessage, p tool.Progress) {
+func reportProgress(offer func(*mcpwire.Frame), token json.RawMessage, p tool.Progress) {
 	if sum := p.Progress + p.Total; math.IsNaN(sum) || math.IsInf(sum, 0) {
 		return // JSON has no such number
 	}
@@ -93,7 +84,7 @@ func reportProgress(out *outbox, token json.RawMessage, p tool.Progress) {
 	if p.Message != "" {
 		params.Set("message", mcpwire.Encode(p.Message))
 	}
-	out.offer(notification(mcp.MethodNotificationProgress, params))
+	offer(notification(mcp.MethodNotificationProgress, params))
 }
 
 // resultMembers returns what a result has beside its content. These are a plugin's bytes,
@@ -116,10 +107,10 @@ func resultMembers(result *tool.Result) (mcpwire.Object, error) {
 	return members, nil
 }
 
-func (r *reply) addContent(block tool.Content) {
+func (r *reply) addContent(block tool.Content, revision string) {
 	switch {
 	case block.Raw != nil:
-		r.Add(block.Raw)
+		r.Add(adaptBlock(block.Raw, revision))
 	case block.Image != nil:
 		r.AddString(`{"type":"image","mimeType":`)
 		r.Add(mcpwire.Encode(block.Image.MIME))
@@ -135,15 +126,7 @@ func (r *reply) addContent(block tool.Content) {
 
 // finish ends a result with further members, and with those that a stateless one must have.
 func (g *Gateway) finish(r *reply, m *message, members mcpwire.Object) {
-	if m.stateless() {
-		meta := members.Child("_meta")
-		meta.Set(mcp.MetaKeyServerInfo, g.info)
-		members.Set("_meta", meta.Sorted().Raw())
-		if members.Get("resultType") == nil {
-			members.Set("resultType", json.RawMessage(`"complete"`))
-		}
-	}
-	for _, member := range members.Sorted() {
+	for _, member := range g.completed(m, members) {
 		r.AddString(",")
 		r.Add(mcpwire.Encode(member.Name))
 		r.AddString(":")

@@ -22,7 +22,7 @@ func desktopTools() []router.HostTool {
 		Declare(router.HostTool{
 			Name:        "start_session",
 			Description: "Optional first call: choose the session's desktop (see get_session_stats), or a snapshot to start from.",
-			InBatch:     true,
+			Harmless:    true, InBatch: true,
 		}, startSession),
 		Declare(router.HostTool{
 			Name:        "save_desktop",

@@ -10,6 +10,7 @@ import (
 )
 
 type listArgs struct {
+	Query      string    `json:"query,omitempty" jsonschema:"Words to search for; returns the 10 best tools"`
 	Type       tool.Type `json:"tool_type,omitempty"`
 	Namespace  string    `json:"namespace,omitempty"`
 	RemoveMeta *bool     `json:"remove_meta,omitempty"`
@@ -25,7 +26,7 @@ func (in listArgs) leavesOut(t router.ToolInfo) bool {
 func (t tools) listTools() router.HostTool {
 	return Declare(router.HostTool{
 		Name:        "list_tools",
-		Description: "List the plugin tools that exist now, including ones added since you connected. Call those with run_commands.",
+		Description: "List the plugin tools that exist now, including unlisted ones and those added since you connected. Call those with run_commands.",
 		ReadOnly:    true, InBatch: true, Keyed: true, Sessionless: true,
 	}, t.list, sdk.Enum("tool_type", tool.Types()...))
 }
@@ -42,5 +43,14 @@ func (t tools) list(ctx context.Context, call router.HostCall, in listArgs) (*to
 	if in.RemoveMeta != nil && !*in.RemoveMeta {
 		listed = append(listed, t.router.DescribeKeyed()...)
 	}
-	return tool.JSON(map[string]any{"tools": slices.DeleteFunc(listed, in.leavesOut)}), nil
+	listed = slices.DeleteFunc(listed, in.leavesOut)
+	answer := map[string]any{"tools": listed}
+	if words := wordsOf(in.Query); len(words) > 0 {
+		found := search(listed, words)
+		answer["tools"], answer["matches"] = found[:min(len(found), maxFound)], len(found)
+	}
+	if warnings := t.router.Warnings(caller); warnings != nil {
+		answer["warnings"] = warnings
+	}
+	return tool.JSON(answer), nil
 }

@@ -29,7 +29,7 @@ func askPerson() router.HostTool {
 	return Declare(router.HostTool{
 		Name:        "ask_person",
 		Description: "Ask a person for help, such as a login or a captcha. Waits until someone has answered, or has taken the desktop over and handed it back.",
-		InBatch:     true,
+		Harmless:    true, InBatch: true,
 	}, ask, sdk.Range("timeout", 0.001, maxWait.Seconds()), sdk.Schema(func(s *jsonschema.Schema) { s.Properties["message"].MaxLength = new(maxMessage) }))
 }
 

@@ -23,13 +23,13 @@ func (t tools) sessionTools() []router.HostTool {
 		Declare(router.HostTool{
 			Name:        "register_task",
 			Description: "Keep the session and its desktop from idle cleanup until unregister_task, or for ttl seconds (3600).",
-			InBatch:     true,
+			Harmless:    true, InBatch: true,
 		}, t.registerTask, sdk.Range("ttl", 0.001, maxTaskTTL.Seconds()),
 			sdk.Schema(func(s *jsonschema.Schema) { s.Properties["task_id"].MinLength = new(1) })),
 		Declare(router.HostTool{
 			Name:        "unregister_task",
 			Description: "End a hold made by register_task.",
-			InBatch:     true,
+			Harmless:    true, InBatch: true,
 		}, t.unregisterTask),
 		Declare(router.HostTool{
 			Name:        "get_session_stats",

@@ -24,7 +24,7 @@ type outcome struct {
 // Call runs a tool, once. When ctx ends it returns the cause at once, and sees to it in
 // the background that the work really stops; call.Progress may be called until then.
 func (s *Slot) Call(ctx context.Context, call tool.Call) (*tool.Result, error) {
-	in, leave, err := s.borrow(ctx)
+	in, leave, err := s.borrow(ctx, &call)
 	if err != nil {
 		return nil, err
 	}
@@ -79,9 +79,9 @@ func (s *Slot) unanswered(in *instance, cause error) error {
 }
 
 // borrow returns an instance that will not be retired under the caller.
-func (s *Slot) borrow(ctx context.Context) (_ *instance, leave func(), err error) {
+func (s *Slot) borrow(ctx context.Context, call *tool.Call) (_ *instance, leave func(), err error) {
 	for first := true; ctx.Err() == nil; first = false {
-		in, err := s.instance(ctx)
+		in, err := s.instance(ctx, call)
 		if err != nil {
 			return nil, nil, err
 		}

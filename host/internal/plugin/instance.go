@@ -9,6 +9,7 @@ import (
 	"github.com/deskhost/deskhost/host/internal/drain"
 	"github.com/deskhost/deskhost/host/internal/process"
 	"github.com/deskhost/deskhost/host/internal/secret"
+	"github.com/deskhost/deskhost/host/internal/tool"
 )
 
 // startTimeout bounds a launch with its handshake. A package runner may have to download first.
@@ -24,15 +25,19 @@ type instance struct {
 	gone    chan struct{}      // closed when it has ended
 }
 
-// launch starts an instance that lives until ctx ends. If it dies before that, crashed is called.
+// launch starts an instance that lives as long as the slot. first is the call that waits for it, or nil.
 // The caller runs among the plugin's workers.
-func (p *Plugin) launch(ctx context.Context, place process.Place, crashed func(*instance)) (*instance, error) {
-	in := &instance{secrets: p.secrets, gone: make(chan struct{})}
-	ctx, in.stop = context.WithCancel(ctx)
+func (s *Slot) launch(first *tool.Call) (*instance, error) {
+	p := s.plugin
+	ctx, stop := context.WithCancel(s.life)
+	in := &instance{secrets: p.secrets, stop: stop, gone: make(chan struct{})}
 	starting, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
 
-	l := Launch{Config: p.Config, Place: place, Log: p.log, Stderr: &in.stderr, Hide: p.secrets.Replace, OnToolsChanged: p.relistShared}
+	l := Launch{
+		Config: p.Config, Place: s.place, Log: p.log, Stderr: &in.stderr, Hide: p.secrets.Replace, OnToolsChanged: p.relistShared,
+		Shared: s == p.shared, First: first, Watchers: &s.watchers,
+	}
 	conn, err := p.transport.dial(starting, l)
 	if err != nil {
 		if errors.Is(starting.Err(), context.DeadlineExceeded) {
@@ -53,7 +58,7 @@ func (p *Plugin) launch(ctx context.Context, place process.Place, crashed func(*
 		case <-ctx.Done():
 		case <-conn.Done():
 			if ctx.Err() == nil {
-				crashed(in)
+				s.crashed(in)
 			}
 		}
 		_ = conn.Close()

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"reflect"
 	"slices"
 	"time"
 
@@ -92,7 +93,7 @@ func (p *Plugin) listAt(ctx context.Context, place process.Place) error {
 }
 
 func (p *Plugin) listIn(ctx context.Context, slot *Slot) error {
-	in, err := slot.instance(ctx)
+	in, err := slot.instance(ctx, nil)
 	if err != nil {
 		return err
 	}
@@ -108,15 +109,17 @@ func (p *Plugin) listIn(ctx context.Context, slot *Slot) error {
 	if err != nil {
 		return in.quote(fmt.Errorf("plugin %q did not list its tools: %w", p.Config.Name, err))
 	}
-	tools, warnings := p.define(raw)
+	offer, others := p.readOffer(ctx, in.conn)
+	tools, warnings := p.define(raw, others)
+	warnings = append(warnings, offer.Warnings...)
 
 	p.mu.Lock()
-	same := p.listed && slices.Equal(p.warnings, warnings) &&
+	same := p.listed && slices.Equal(p.warnings, warnings) && reflect.DeepEqual(p.offer, offer) &&
 		slices.EqualFunc(p.tools, tools, func(a, b Tool) bool { return bytes.Equal(a.Rendered, b.Rendered) })
 	if !p.listed {
 		p.lastError = ""
 	}
-	p.tools, p.warnings, p.listed, p.failing = tools, warnings, true, false
+	p.tools, p.offer, p.warnings, p.listed, p.failing = tools, offer, warnings, true, false
 	p.mu.Unlock()
 	if !same {
 		for _, warning := range warnings {
@@ -164,7 +167,8 @@ func (p *Plugin) takeStale() bool {
 }
 
 // define applies allow, deny and prefix, and leaves out what cannot be served.
-func (p *Plugin) define(raw []json.RawMessage) (tools []Tool, warnings []string) {
+// others are the names of what else allow and deny may mean.
+func (p *Plugin) define(raw []json.RawMessage, others []string) (tools []Tool, warnings []string) {
 	c := p.Config
 	var offered []string
 	for _, object := range raw {
@@ -178,7 +182,7 @@ func (p *Plugin) define(raw []json.RawMessage) (tools []Tool, warnings []string)
 			continue
 		}
 		offered = append(offered, d.Name)
-		if slices.Contains(c.Deny, d.Name) || c.Allow != nil && !slices.Contains(c.Allow, d.Name) {
+		if !p.Admits(d.Name) {
 			continue
 		}
 		key := tool.Key{Type: c.Type, Name: c.Prefix + d.Name}
@@ -189,7 +193,7 @@ func (p *Plugin) define(raw []json.RawMessage) (tools []Tool, warnings []string)
 		tools = append(tools, Tool{Definition: d, Key: key, Listed: key.Listed(), Rendered: d.Render(key.Listed()), Plugin: p})
 	}
 	for _, name := range slices.Concat(c.Allow, c.Deny) {
-		if slices.Contains(offered, name) {
+		if slices.Contains(offered, name) || slices.Contains(others, name) {
 			continue
 		}
 		warning := fmt.Sprintf("allow or deny names %q, which the plugin does not offer", name)

@@ -17,6 +17,7 @@ import (
 	"github.com/deskhost/deskhost/host/internal/drain"
 	"github.com/deskhost/deskhost/host/internal/process"
 	"github.com/deskhost/deskhost/host/internal/secret"
+	"github.com/deskhost/deskhost/host/internal/tool"
 )
 
 // Runtime is what plugins need from the host.
@@ -49,6 +50,7 @@ type Plugin struct {
 
 	mu        sync.Mutex // guards the rest; never held while taking a slot's lock
 	tools     []Tool
+	offer     tool.Offer
 	warnings  []string
 	listed    bool
 	stale     bool // the shared instance has announced a change since its last listing began

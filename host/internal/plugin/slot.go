@@ -7,7 +7,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/deskhost/deskhost/host/internal/plugin/mount"
 	"github.com/deskhost/deskhost/host/internal/process"
+	"github.com/deskhost/deskhost/host/internal/tool"
 )
 
 const (
@@ -25,6 +27,8 @@ type Slot struct {
 	life   context.Context
 	end    context.CancelFunc
 	owned  sync.WaitGroup // launches, and the instances that came of them
+
+	watchers mount.Watchers
 
 	mu       sync.Mutex
 	current  *instance
@@ -57,8 +61,15 @@ func (s *Slot) Close() {
 	s.owned.Wait()
 }
 
-// instance returns the running instance, starting it if need be.
-func (s *Slot) instance(ctx context.Context) (*instance, error) {
+// Running reports whether the slot has an instance.
+func (s *Slot) Running() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.current != nil
+}
+
+// instance returns the running instance, starting it if need be: for a call, or with nil for a listing.
+func (s *Slot) instance(ctx context.Context, call *tool.Call) (*instance, error) {
 	s.mu.Lock()
 	if s.current != nil && s.current.lost() {
 		s.forget(s.current)
@@ -67,7 +78,7 @@ func (s *Slot) instance(ctx context.Context) (*instance, error) {
 		s.mu.Unlock()
 		return in, nil
 	}
-	launch, err := s.share()
+	launch, err := s.share(call)
 	s.mu.Unlock()
 	if err != nil {
 		return nil, err
@@ -81,7 +92,7 @@ func (s *Slot) instance(ctx context.Context) (*instance, error) {
 }
 
 // share returns the launch under way, beginning one if there is none. The caller holds the lock.
-func (s *Slot) share() (*pending, error) {
+func (s *Slot) share(call *tool.Call) (*pending, error) {
 	if s.pending != nil {
 		return s.pending, nil
 	}
@@ -93,7 +104,7 @@ func (s *Slot) share() (*pending, error) {
 	launch := &pending{done: make(chan struct{})}
 	if s.life.Err() == nil {
 		s.owned.Add(1)
-		if s.plugin.spawn(func() { s.fill(launch, wait) }) {
+		if s.plugin.spawn(func() { s.fill(launch, call, wait) }) {
 			s.pending = launch
 			return launch, nil
 		}
@@ -103,13 +114,13 @@ func (s *Slot) share() (*pending, error) {
 }
 
 // fill carries out a launch. It belongs to the slot, so it outlasts the caller who began it.
-func (s *Slot) fill(launch *pending, wait time.Duration) {
+func (s *Slot) fill(launch *pending, call *tool.Call, wait time.Duration) {
 	defer s.owned.Done()
 	select {
 	case <-time.After(wait):
 	case <-s.life.Done():
 	}
-	launch.in, launch.err = s.plugin.launch(s.life, s.place, s.crashed)
+	launch.in, launch.err = s.launch(call)
 
 	s.mu.Lock()
 	s.pending, s.current = nil, launch.in

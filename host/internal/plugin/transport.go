@@ -39,6 +39,9 @@ type Launch struct {
 	Stderr         io.Writer
 	Hide           func(string) string // takes secrets out of the plugin's words
 	OnToolsChanged func()
+	Shared         bool       // by all sessions
+	First          *tool.Call // the call for which it is started, or nil
+	Watchers       *mount.Watchers
 }
 
 // Dialer starts an instance, or connects to one; ctx bounds the start alone.
@@ -117,7 +120,9 @@ func startNative(ctx context.Context, l Launch, cmd process.Command) (Conn, erro
 }
 
 func (l Launch) mountOptions() mount.Options {
-	return mount.Options{Log: l.Log, Config: []byte(l.Config.Config), Stderr: l.Stderr, OnToolsChanged: l.OnToolsChanged}
+	return mount.Options{
+		Log: l.Log, Config: []byte(l.Config.Config), Stderr: l.Stderr, OnToolsChanged: l.OnToolsChanged, Shared: l.Shared, First: l.First, Watchers: l.Watchers,
+	}
 }
 
 // configure gives a command the declared directory and environment, and checks its program against the pin.

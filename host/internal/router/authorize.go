@@ -52,7 +52,7 @@ func (r *Router) authorize(ctx context.Context, c *call) (_ context.Context, err
 	if err := r.stillAllowed(c); err != nil {
 		return nil, err
 	}
-	if standalone {
+	if standalone && (c.purpose != forServer || c.plugin.Shared() == nil) {
 		if c.work, err = r.begin(ctx, c.caller, c.key); err != nil {
 			return nil, err
 		}
@@ -76,13 +76,20 @@ func (r *Router) stillAllowed(c *call) error {
 
 // bind ties the call to a plugin's tool in its toolset.
 func (r *Router) bind(ctx context.Context, c *call) (context.Context, error) {
+	if c.purpose == forServer {
+		entered, leave, err := c.plugin.Enter(ctx)
+		if err == nil {
+			c.hold(leave)
+		}
+		return entered, err
+	}
 	for previous := (*plugin.Plugin)(nil); ; previous = c.plugin {
 		t, err := r.find(c)
 		if err != nil {
 			return nil, err
 		}
 		c.name, c.plugin, c.tool, c.traits = t.Key.String(), t.Plugin, t.Name, catalog.Traits(t.Plugin, t.Name)
-		c.toolKey = t.Key
+		c.toolKey, c.asTask = t.Key, t.NeedsTask
 		if c.purpose == forPicture {
 			c.arguments = c.request.Arguments
 		} else if err := c.prepare(t.Definition, t.Listed); err != nil {

@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"errors"
 
+	"github.com/mark3labs/mcp-go/mcp"
+
 	"github.com/deskhost/deskhost/host/internal/config"
 	"github.com/deskhost/deskhost/host/internal/session"
 	"github.com/deskhost/deskhost/host/internal/tool"
@@ -43,10 +45,14 @@ type Caller struct {
 	Implicit bool
 	// Desktop is the block that the session's desktop comes from, unless the session chooses one.
 	Desktop string
+
+	// Client is the way back to an MCP client, or nil.
+	Client *tool.Client `json:"-"`
 }
 
-// Request is one call of a tool.
+// Request is one call of a tool or, with a Method, a request about resources or prompts whose params are in Arguments.
 type Request struct {
+	Method    mcp.MCPMethod
 	Name      string // a listed name, a key or a bare name
 	Arguments json.RawMessage
 	Meta      json.RawMessage

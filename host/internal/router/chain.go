@@ -26,6 +26,8 @@ const (
 	forPicture
 	// forPerson comes from the console. It takes no worker, and does not wait for a take-over.
 	forPerson
+	// forServer is a caller's request about a plugin's resources or prompts. It takes no worker, and for a shared plugin no session.
+	forServer
 )
 
 // call is one call on its way through the chain.
@@ -50,6 +52,7 @@ type call struct {
 	plugin    *plugin.Plugin // nil for a tool of the host's
 	tool      string         // the plugin's own name for the tool
 	traits    manifest.Tool
+	asTask    bool
 	arguments json.RawMessage // converted and validated
 	chosen    bool            // the caller named the session, in the arguments or the URL
 
@@ -142,11 +145,7 @@ func (r *Router) send(ctx context.Context, c *call) (*tool.Result, error) {
 		return result, nil
 	}
 
-	slotOf := c.session.Toolsets.Slot
-	if c.work != nil {
-		slotOf = c.work.toolset.Slot
-	}
-	slot, err := slotOf(c.plugin, c.place)
+	slot, err := c.slot()
 	if err != nil {
 		return nil, err
 	}
@@ -165,9 +164,24 @@ func (r *Router) send(ctx context.Context, c *call) (*tool.Result, error) {
 	}
 	nested := c.nestedCalls()
 	defer nested.end()
+	id := c.caller.SessionID()
+	if c.session != nil {
+		id = c.session.ID
+	}
 	return slot.Call(ctx, tool.Call{
+		Method: c.request.Method, AsTask: c.asTask, Client: r.clientFor(c),
 		Name: c.tool, Arguments: c.arguments, Meta: meta, Progress: r.scrubbed(c.progress.forPlugin()), Nested: nested.run,
 		Lingers: func(stopped <-chan struct{}) { c.stopped = stopped },
-		Origin:  tool.Origin{Owner: c.session.ID.Owner, Session: c.session.ID.Name, Agent: c.key.Agent, Process: c.key.Process, Root: c.key.Root},
+		Origin:  tool.Origin{Owner: id.Owner, Session: id.Name, Agent: c.key.Agent, Process: c.key.Process, Root: c.key.Root},
 	})
+}
+
+func (c *call) slot() (*plugin.Slot, error) {
+	switch {
+	case c.work != nil:
+		return c.work.toolset.Slot(c.plugin, c.place)
+	case c.session != nil:
+		return c.session.Toolsets.Slot(c.plugin, c.place)
+	}
+	return c.plugin.Shared(), nil
 }

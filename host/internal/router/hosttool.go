@@ -18,6 +18,7 @@ type HostTool struct {
 	Schema            json.RawMessage // of its arguments, without session_id
 
 	ReadOnly      bool
+	Harmless      bool // changes something, but destroys nothing
 	Hidden        bool // callable, but not listed
 	InBatch       bool // may be a command of run_commands
 	WhileStopping bool // still answers during shutdown, which does not wait for it
@@ -92,6 +93,8 @@ func (r *Router) Register(tools ...HostTool) {
 		object := map[string]any{"name": t.Name, "description": t.Description, "inputSchema": t.Schema}
 		if t.ReadOnly {
 			object["annotations"] = map[string]bool{"readOnlyHint": true}
+		} else if t.Harmless {
+			object["annotations"] = map[string]bool{"destructiveHint": false}
 		}
 		raw, _ := json.Marshal(object)
 		d, err := tool.DefineOwn(raw)

@@ -72,3 +72,12 @@ func (r *Router) DescribeKeyed() (tools []ToolInfo) {
 	}
 	return tools
 }
+
+// Warnings names what the caller's plugins have and it cannot reach.
+func (r *Router) Warnings(c Caller) []string {
+	table, err := r.tableOf(c)
+	if err != nil {
+		return nil
+	}
+	return table.Warnings
+}

@@ -166,8 +166,11 @@ func (r *Router) Listing(c Caller) ([]json.RawMessage, error) {
 // OnChange calls notify, which must not block, whenever a listing may have changed.
 func (r *Router) OnChange(notify func()) (stop func()) { return r.catalog.OnChange(notify) }
 
-// Call runs one tool. Every failure is an error result.
+// Call serves one request. Every failure is an error result.
 func (r *Router) Call(ctx context.Context, c Caller, req Request) *tool.Result {
+	if req.Method != "" {
+		return r.relay(ctx, c, req)
+	}
 	result, _ := r.run(ctx, newCall(c, req, r.hostNames[req.Name]))
 	return result
 }

@@ -93,23 +93,42 @@ func (r *Router) scrub(result *tool.Result) {
 		result.Structured = s.JSON(result.Structured)
 	}
 	for name, value := range result.Extra {
-		result.Extra[name] = s.JSON(value)
+		result.Extra[name] = scrubMember(s, name, value)
+	}
+	if f := result.Fault; f != nil {
+		result.Fault = &tool.Fault{Code: f.Code, Message: s.Replace(f.Message)}
+		if f.Data != nil {
+			result.Fault.Data = s.JSON(f.Data)
+		}
 	}
 }
 
-// scrubBlock spares base64, in which a short secret turns up by chance.
+// scrubBlock scrubs a content block, or what holds some. It spares base64, in which a short secret turns up by chance.
 func scrubBlock(s *secret.Scrubber, raw json.RawMessage) json.RawMessage {
+	if mcpwire.IsArray(raw) {
+		items := []json.RawMessage{}
+		for item := range mcpwire.Elements(raw) {
+			items = append(items, scrubBlock(s, item))
+		}
+		return mcpwire.Encode(items)
+	}
 	block := mcpwire.Split(raw)
+	if block == nil {
+		return s.JSON(raw)
+	}
 	for i, member := range block {
-		switch member.Name {
-		case "type", "data", "blob":
-		case "resource":
-			block[i].Value = scrubBlock(s, member.Value)
-		default:
-			block[i].Value = s.JSON(member.Value)
+		if member.Name != "type" && member.Name != "data" && member.Name != "blob" {
+			block[i].Value = scrubMember(s, member.Name, member.Value)
 		}
 	}
 	return block.Raw()
+}
+
+func scrubMember(s *secret.Scrubber, name string, value json.RawMessage) json.RawMessage {
+	if slices.Contains([]string{"resource", "contents", "messages", "content", "params"}, name) {
+		return scrubBlock(s, value)
+	}
+	return s.JSON(value)
 }
 
 // scrubbed returns a listener that gets no secret in a message. It keeps nil.

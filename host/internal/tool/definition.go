@@ -27,6 +27,8 @@ type Definition struct {
 	Description string
 	// InputSchema is the repaired schema, without the session argument.
 	InputSchema json.RawMessage
+	// NeedsTask says that its server runs it only as one of MCP's tasks. Clients may call it either way.
+	NeedsTask bool
 
 	members     mcpwire.Object            // the whole MCP tool object
 	schema      mcpwire.Object            // InputSchema, parsed
@@ -74,6 +76,11 @@ func Define(raw json.RawMessage, lenient bool) (*Definition, error) {
 	if output := d.members.Get("outputSchema"); output != nil {
 		d.members.Set("outputSchema", repairOutput(output))
 	}
+	if execution := d.members.Child("execution"); execution.Text("taskSupport") == "required" {
+		execution.Set("taskSupport", mcpwire.Encode("optional"))
+		d.members.Set("execution", execution.Raw())
+		d.NeedsTask = true
+	}
 	d.dropRefusedMembers()
 	return d, nil
 }
@@ -95,8 +102,6 @@ func (d *Definition) dropRefusedMembers() {
 			return false
 		case "outputSchema":
 			return m.Value == nil
-		case "execution":
-			return mcpwire.Text(mcpwire.Object{m}.Child(m.Name).Get("taskSupport")) == "required"
 		}
 		return string(m.Value) == "null" || json.Unmarshal(mcpwire.Object{m}.Raw(), new(mcp.Tool)) != nil
 	})

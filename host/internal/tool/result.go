@@ -21,6 +21,7 @@ type Result struct {
 	Structured json.RawMessage
 	IsError    bool
 	Extra      map[string]json.RawMessage // further members of a mounted server's result, such as _meta
+	Fault      *Fault                     // set if the server refused the request
 }
 
 // Content is one block of a result: Raw if that is set, else Image if that is, else Text.

@@ -5,6 +5,8 @@ package tool
 import (
 	"context"
 	"encoding/json"
+
+	"github.com/mark3labs/mcp-go/mcp"
 )
 
 // Type says whether a tool observes or changes things.
@@ -44,8 +46,12 @@ type Progress struct {
 
 // Call is one invocation as a plugin sees it.
 type Call struct {
+	// Method is empty for a tool. A mounted server takes others too, whose params are in Arguments.
+	Method    mcp.MCPMethod
 	Name      string          // the plugin's own name for the tool
 	Arguments json.RawMessage // an object
+	AsTask    bool            // the tool runs only as one of MCP's tasks
+	Client    *Client         // nil if the call came by another way than MCP
 	Meta      json.RawMessage // the request's _meta without its progress token, or nil
 	Origin    Origin
 	Progress  func(Progress) // nil when nobody listens; never called after the call has returned

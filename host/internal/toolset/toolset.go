@@ -120,6 +120,17 @@ func (c *Cache) Slot(p *plugin.Plugin, place process.Place) (*plugin.Slot, error
 	return c.slotIn(c.slots, p, place)
 }
 
+// Running reports whether a toolset has an instance of p, which is not shared.
+func (c *Cache) Running(key Key, p *plugin.Plugin) bool {
+	c.mu.Lock()
+	slot := c.slots[p]
+	if t := c.toolsets[key]; t != nil && p.Config.Reset {
+		slot = t.slots[p]
+	}
+	c.mu.Unlock()
+	return slot != nil && slot.Running()
+}
+
 func (c *Cache) slotIn(in slots, p *plugin.Plugin, place process.Place) (*plugin.Slot, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -3,6 +3,7 @@
 package mount
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -17,6 +18,7 @@ import (
 	"github.com/mark3labs/mcp-go/client/transport"
 	"github.com/mark3labs/mcp-go/mcp"
 
+	"github.com/deskhost/deskhost/host/internal/mcpwire"
 	"github.com/deskhost/deskhost/host/internal/process"
 	"github.com/deskhost/deskhost/host/internal/tool"
 )
@@ -25,6 +27,8 @@ const (
 	maxReply = 64 << 20
 	// goodbye is how long Close lets a server end its work or its session.
 	goodbye = 500 * time.Millisecond
+	// asidePatience bounds a request that a call or a listing can do without.
+	asidePatience = 5 * time.Second
 )
 
 var (
@@ -49,8 +53,15 @@ type Options struct {
 	Config json.RawMessage
 	// Stderr gets a stdio server's standard error, all of it before Done is closed for a crash.
 	Stderr io.Writer
-	// OnToolsChanged is called, one call at a time, when the list of tools may have changed. It may call Tools.
+	// OnToolsChanged is called, one call at a time, when a list may have changed. It may call Tools and Offer.
 	OnToolsChanged func()
+	// Shared says that all sessions use this connection.
+	Shared bool
+	// First is the request for which a connection that is not shared is made, or nil if it is made only to be listed.
+	// The server is told the capabilities of its client. Any other server is told of all.
+	First *tool.Call
+	// Watchers, if set, are the subscribers that earlier connections to the server had.
+	Watchers *Watchers
 }
 
 // link carries JSON-RPC messages to one server.
@@ -75,6 +86,10 @@ type Conn struct {
 	lastID  atomic.Int64
 	changed chan struct{}
 
+	declared mcpwire.Object // the capabilities that the server is told of
+	audience audience
+	watchers *Watchers
+
 	// redial opens another session with an HTTP server. It is nil for stdio.
 	redial func(context.Context) (*session, error)
 	// dialing is held, as a lock that a context can give up on, around redial.
@@ -85,7 +100,8 @@ type Conn struct {
 	mu        sync.Mutex
 	session   *session // nil while there is none
 	listeners map[int64]chan<- tool.Progress
-	mirrored  map[string]*mcp.Tool // tools whose arguments go into headers too; nil until listed
+	questions map[string]context.CancelFunc // by id, the server's requests that wait for a client
+	mirrored  map[string]*mcp.Tool          // tools whose arguments go into headers too; nil until listed
 }
 
 var _ tool.Conn = (*Conn)(nil)
@@ -93,7 +109,11 @@ var _ tool.Conn = (*Conn)(nil)
 func newConn(o Options) *Conn {
 	c := &Conn{
 		log: o.Log, config: o.Config, changed: make(chan struct{}, 1), dialing: make(chan struct{}, 1),
-		hide: func(s string) string { return s }, listeners: map[int64]chan<- tool.Progress{},
+		hide: func(s string) string { return s }, listeners: map[int64]chan<- tool.Progress{}, questions: map[string]context.CancelFunc{},
+		declared: allCapabilities(), audience: audience{shared: o.Shared, running: map[*visit]struct{}{}}, watchers: cmp.Or(o.Watchers, new(Watchers)),
+	}
+	if !o.Shared && o.First != nil {
+		c.audience.latest, c.declared = &visit{o.First.Client}, cmp.Or(o.First.Client, new(tool.Client)).Capabilities
 	}
 	if c.log == nil {
 		c.log = hclog.NewNullLogger()
@@ -148,7 +168,7 @@ func (c *Conn) Close() error {
 
 func (c *Conn) nextID() mcp.RequestId { return mcp.NewRequestId(c.lastID.Add(1)) }
 
-func (c *Conn) toolsChanged() {
+func (c *Conn) listsChanged() {
 	select {
 	case c.changed <- struct{}{}:
 	default:
@@ -207,7 +227,7 @@ func (c *Conn) borrow(ctx context.Context) (*session, error) {
 		return nil, err
 	}
 	c.log.Info("connected to the server again")
-	c.toolsChanged()
+	c.listsChanged()
 	return s, nil
 }
 

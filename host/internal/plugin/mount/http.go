@@ -2,6 +2,7 @@ package mount
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -62,7 +63,7 @@ func (c *Conn) dial(ctx context.Context, u *url.URL, headers map[string]string) 
 			return s, nil
 		}
 		w.close()
-		_, refused := errors.AsType[*refusal](err)
+		_, refused := errors.AsType[*tool.Fault](err)
 		code, _ := errors.AsType[status](err)
 		turnedDown := refused || code.isClientError()
 		switch {
@@ -113,6 +114,7 @@ type httpLink struct {
 	transport transport.HTTPConnection
 	sse       bool
 	modern    bool
+	revision  atomic.Pointer[string]
 	greeted   atomic.Bool
 	endpoint  atomic.Pointer[url.URL] // where an SSE server takes messages
 	exchanges sync.Map                // by id, of the requests that are neither answered nor stopped
@@ -144,11 +146,7 @@ func (w *httpLink) openStreamable(context.Context) error {
 		return w.explain(err, new(exchange))
 	}
 	w.transport = t
-	t.SetNotificationHandler(w.conn.heard)
-	t.SetRequestHandler(func(_ context.Context, req transport.JSONRPCRequest) (*transport.JSONRPCResponse, error) {
-		resp := new(transport.JSONRPCResponse)
-		return resp, json.Unmarshal(answer(mcpwire.Encode(req.ID), req.Method), resp)
-	})
+	t.SetNotificationHandler(w.heard)
 	return t.Start(w.life)
 }
 
@@ -160,7 +158,7 @@ func (w *httpLink) openSSE(ctx context.Context) error {
 		return w.explain(err, new(exchange))
 	}
 	w.transport, w.sse = t, true
-	t.SetNotificationHandler(w.conn.heard)
+	t.SetNotificationHandler(w.heard)
 	t.SetConnectionLostHandler(func(err error) { w.end(w.explain(err, new(exchange))) })
 	defer context.AfterFunc(ctx, func() { w.end(context.Cause(ctx)) })()
 	x := new(exchange)
@@ -254,19 +252,27 @@ func (w *httpLink) notify(ctx context.Context, n mcp.JSONRPCNotification) error 
 	return nil
 }
 
-// reply answers a request of an SSE server, which mcp-go's transport would leave waiting.
-func (w *httpLink) reply(id json.RawMessage, method string) {
-	endpoint := w.endpoint.Load()
-	if endpoint == nil {
-		return
-	}
+// heard takes a notification that came in no event stream.
+func (w *httpLink) heard(n mcp.JSONRPCNotification) {
+	w.conn.receive(mcpwire.Split(mcpwire.Encode(n)), nil, nil)
+}
+
+// reply answers a request of the server. mcp-go would give a person 30 s for that, and over SSE never answer.
+func (w *httpLink) reply(answer json.RawMessage) {
 	ctx, cancel := context.WithTimeout(w.life, 30*time.Second)
 	defer cancel()
-	req, err := http.NewRequestWithContext(ctx, http.MethodPost, endpoint.String(), bytes.NewReader(answer(id, method)))
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, cmp.Or(w.endpoint.Load(), w.url).String(), bytes.NewReader(answer))
 	if err != nil {
 		return
 	}
 	req.Header.Set("Content-Type", "application/json")
+	req.Header.Set("Accept", "application/json, text/event-stream")
+	if id := w.transport.GetSessionId(); id != "" && !w.sse {
+		req.Header.Set(mcp.HeaderSessionID, id)
+	}
+	if revision := w.revision.Load(); revision != nil {
+		req.Header.Set(mcp.HeaderProtocolVersion, *revision)
+	}
 	if resp, err := w.client.Do(req); err == nil {
 		_ = resp.Body.Close()
 	}
@@ -274,6 +280,7 @@ func (w *httpLink) reply(id json.RawMessage, method string) {
 
 func (w *httpLink) speak(version string) {
 	w.modern = mcp.IsModernProtocol(version)
+	w.revision.Store(&version)
 	w.transport.SetProtocolVersion(version)
 }
 

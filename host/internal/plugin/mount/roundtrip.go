@@ -58,7 +58,8 @@ func (w *httpLink) RoundTrip(req *http.Request) (*http.Response, error) {
 	}
 	switch kind, _, _ := mime.ParseMediaType(resp.Header.Get("Content-Type")); kind {
 	case "text/event-stream":
-		resp.Body = &events{link: w, Closer: resp.Body, lines: bufio.NewReaderSize(resp.Body, bulky)}
+		cause, _ := req.Context().Value(visitKey{}).(*visit)
+		resp.Body = &events{link: w, cause: cause, Closer: resp.Body, lines: bufio.NewReaderSize(resp.Body, bulky)}
 	case "application/json":
 		defer resp.Body.Close()
 		body, err := io.ReadAll(io.LimitReader(resp.Body, maxReply+1))
@@ -116,10 +117,11 @@ func (w *httpLink) divertResult(message []byte) []byte {
 	return fmt.Appendf(nil, `{"jsonrpc":"2.0","id":%d,"result":{}}`+"\n", id)
 }
 
-// events is an event stream whose bulky results are diverted.
+// events is an event stream whose bulky results, requests and notifications are diverted.
 type events struct {
 	io.Closer
 	link  *httpLink
+	cause *visit // the request that it answers, if that is a caller's
 	lines *bufio.Reader
 	rest  []byte
 	err   error
@@ -133,18 +135,24 @@ func (e *events) Read(b []byte) (int, error) {
 		if e.rest, e.err = readLine(e.lines); errors.Is(e.err, errTooLarge) {
 			e.rest = nil
 		}
-		message, isData := bytes.CutPrefix(e.rest, []byte("data:"))
-		if !isData {
-			continue
-		}
-		e.rest = append([]byte("data:"), e.link.divertResult(message)...)
-		if e.link.sse && bytes.Contains(e.rest, []byte(`"method"`)) {
-			if fields, _ := mcpwire.ParseObject(message); fields.Text("method") != "" && !mcpwire.Absent(fields.Get("id")) {
-				go e.link.reply(fields.Get("id"), fields.Text("method"))
-			}
+		if message, isData := bytes.CutPrefix(e.rest, []byte("data:")); isData {
+			e.rest = append([]byte("data:"), e.divertRequest(e.link.divertResult(message))...)
 		}
 	}
 	n := copy(b, e.rest)
 	e.rest = e.rest[n:]
 	return n, nil
+}
+
+// divertRequest hands a request or a notification to the connection with its cause, and leaves mcp-go one that means nothing.
+func (e *events) divertRequest(message []byte) []byte {
+	if !bytes.Contains(message, []byte(`"method"`)) {
+		return message
+	}
+	fields, _ := mcpwire.ParseObject(message)
+	if fields.Text("method") == "" {
+		return message
+	}
+	e.link.conn.receive(fields, e.cause, func(answer json.RawMessage) { go e.link.reply(answer) })
+	return []byte(`{"jsonrpc":"2.0","method":"diverted"}` + "\n")
 }

@@ -20,6 +20,7 @@ import (
 
 	"github.com/deskhost/deskhost/host/internal/mcpwire"
 	"github.com/deskhost/deskhost/host/internal/process"
+	"github.com/deskhost/deskhost/host/internal/tool"
 )
 
 const (
@@ -40,7 +41,7 @@ func Stdio(ctx context.Context, place process.Place, cmd process.Command, o Opti
 	c.proc = proc
 	p := startStdioLink(c, proc, o.Stderr)
 	s, err := c.initialize(ctx, p)
-	if _, refused := errors.AsType[*refusal](err); refused {
+	if _, refused := errors.AsType[*tool.Fault](err); refused {
 		var second error
 		if s, second = c.discover(ctx, p); second == nil {
 			err = nil
@@ -184,17 +185,14 @@ func (p *stdioLink) dispatch(line []byte) {
 	if !readable && p.failRequest(line, errors.New("the server's reply is not valid JSON; the call may have taken effect")) {
 		return
 	}
-	switch method := message.Text("method"); {
-	case method != "" && mcpwire.Absent(message.Get("id")):
-		var n mcp.JSONRPCNotification
-		if json.Unmarshal(line, &n) == nil {
-			p.conn.heard(n)
-		}
-	case method != "":
-		select {
-		case p.answers <- answer(message.Get("id"), method):
-		default:
-		}
+	switch {
+	case message.Text("method") != "":
+		p.conn.receive(message, nil, func(answer json.RawMessage) {
+			select {
+			case p.answers <- answer:
+			default:
+			}
+		})
 	case !mcpwire.Absent(message.Get("error")):
 		p.deliver(message.Get("id"), reply{response: &transport.JSONRPCResponse{Error: errorDetails(message.Get("error"))}})
 	case message.Get("result") != nil:
