@@ -39,10 +39,14 @@ func TestAnIconIsCutOffAndALetterIsNot(t *testing.T) {
 		image.Rect(2, 1, 20, 19): true,  // close to the text, and much higher
 		image.Rect(4, 3, 17, 16): true,  // a check box
 		image.Rect(9, 4, 21, 15): false, // a capital
+		image.Rect(9, 5, 18, 14): true,  // a ticked box in Tk, too small to be hollow here
 	} {
 		ink := image.NewGray(image.Rect(0, 0, 80, 20))
 		for _, shape := range []image.Rectangle{first, text} {
 			draw.Draw(ink, shape, image.White, image.Point{}, draw.Src)
+		}
+		if first.Dx() > 9 {
+			draw.Draw(ink, first.Inset(2), image.Black, image.Point{}, draw.Src)
 		}
 		want := text
 		if !isIcon {
@@ -50,6 +54,27 @@ func TestAnIconIsCutOffAndALetterIsNot(t *testing.T) {
 		}
 		if got := blocks(ink, ink.Rect); !slices.Equal(got, []image.Rectangle{want}) {
 			t.Errorf("after %v: %v, want %v", first, got, want)
+		}
+	}
+}
+
+func TestADottedFrameIsErasedAndAColonIsNot(t *testing.T) {
+	ink := image.NewGray(image.Rect(0, 0, 40, 20))
+	for x := 2; x < 38; x += 2 {
+		ink.Pix[ink.PixOffset(x, 2)] = 255
+	}
+	ink.Pix[ink.PixOffset(20, 10)], ink.Pix[ink.PixOffset(20, 12)] = 255, 255
+	if eraseDots(ink); len(slices.DeleteFunc(ink.Pix, func(shade byte) bool { return shade == 0 })) != 2 {
+		t.Error("more or less than the colon is left")
+	}
+}
+
+func TestALitCheckBoxIsNoFieldOfTheLabelAboveIt(t *testing.T) {
+	phrases := []phrase{{text: "Gift", box: image.Rect(24, 4, 50, 16)}, {text: "Express", box: image.Rect(24, 36, 72, 48)}}
+	for width, isField := range map[int]bool{66: false, 200: true} {
+		nodes := widgets(phrases, []image.Rectangle{image.Rect(8, 32, 8+width, 52)}, image.Pt(400, 300))
+		if got := nodes[len(nodes)-1]; got.HoldsText != isField || (got.Name == "Gift") != isField {
+			t.Errorf("a box %d wide is %s %q", width, got.Role, got.Name)
 		}
 	}
 }

@@ -97,6 +97,11 @@ func (p *panel) isButton() bool {
 	return left > fieldPadding && distance(left, right) <= 4+p.box.Dx()/10
 }
 
+// hugsItsText reports a box with room for no more than its text and an icon, such as a check box that the pointer lights up.
+func (p *panel) hugsItsText() bool {
+	return len(p.phrases) == 1 && p.box.Dy() <= tallestLine && p.box.Dx()-p.phrases[0].box.Dx() <= 2*usualIcon
+}
+
 // label returns the nearest phrase to the left of the panel's first line, or else the only one just above it.
 func (p *panel) label(phrases []phrase) (nearest phrase, ok bool) {
 	if p.box.Dx() < narrowestField {
@@ -116,7 +121,7 @@ func (p *panel) label(phrases []phrase) (nearest phrase, ok bool) {
 			above = append(above, each)
 		}
 	}
-	if !ok && len(above) == 1 && distance(above[0].box.Min.X, p.box.Min.X) <= highestLabel {
+	if !ok && len(above) == 1 && !p.hugsItsText() && distance(above[0].box.Min.X, p.box.Min.X) <= highestLabel {
 		return above[0], true
 	}
 	return nearest, ok
