@@ -114,7 +114,7 @@ func doctorCommand() *cobra.Command {
 func importCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "import FILE",
-		Short: "Print an mcpServers JSON file or a UFO mcp.yaml as HCL",
+		Short: "Print an mcpServers JSON file, Codex's config.toml or a UFO mcp.yaml as HCL",
 		Args:  arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			hcl, warnings, err := importer.Convert(args[0])

@@ -53,7 +53,7 @@ func parse(name string, text []byte) (*block, error) {
 	// After any other fault the tree is a guess, and checking it would report what is not there.
 	if slices.ContainsFunc(diags, func(d *hcl.Diagnostic) bool { return d.Summary != "Attribute redefined" }) {
 		if looksForeign(name) {
-			f.problems = []Problem{{Line: 1, Text: "this is not HCL; `host import FILE` converts an mcpServers JSON file or a UFO mcp.yaml"}}
+			f.problems = []Problem{{Line: 1, Text: "this is not HCL; `host import FILE` converts an mcpServers JSON file, Codex's config.toml or a UFO mcp.yaml"}}
 		}
 		return nil, f.err()
 	}
@@ -61,7 +61,7 @@ func parse(name string, text []byte) (*block, error) {
 }
 
 func looksForeign(name string) bool {
-	return slices.Contains([]string{".json", ".jsonc", ".yaml", ".yml"}, strings.ToLower(filepath.Ext(name)))
+	return slices.Contains([]string{".json", ".jsonc", ".toml", ".yaml", ".yml"}, strings.ToLower(filepath.Ext(name)))
 }
 
 // checkTokens refuses nesting that would exhaust the stack of HCL's recursive parser,

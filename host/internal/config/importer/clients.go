@@ -17,14 +17,15 @@ import (
 	"github.com/deskhost/deskhost/host/internal/tool"
 )
 
-// clientServer is one server as Claude Desktop, Cursor and VS Code save it.
+// clientServer is one server as Claude Desktop, Cursor, VS Code and Gemini CLI save it.
 type clientServer struct {
-	Command, Cwd, URL, ServerURL string
-	Args                         []*scalar
-	Env, Headers                 map[string]*scalar
-	Disabled                     bool
-	Enabled                      *bool
-	DisabledTools                []string
+	Command, Cwd                              string
+	URL, ServerURL, HTTPURL                   string
+	Args                                      []*scalar
+	Env, Headers                              map[string]*scalar
+	Disabled                                  bool
+	Enabled                                   *bool
+	DisabledTools, ExcludeTools, IncludeTools []string
 }
 
 // scalar is a string, for which people also write a number or a truth value.
@@ -66,17 +67,26 @@ func (d *document) readClients(path string, text []byte) error {
 	if len(servers) == 0 {
 		return errors.New(`there is no server under "mcpServers" or "servers"`)
 	}
-	expand := d.clientVariables(path)
+	return d.addClientServers(servers, d.clientVariables(path))
+}
+
+// addClientServers fails only if faults leave nothing to import.
+func (d *document) addClientServers(servers []entry, expand expander) error {
 	var faults []error
 	for _, server := range servers {
 		if err := d.addClientServer(server, expand); err != nil {
+			d.warn("server %q was left out: %v", server.name, err)
 			faults = append(faults, fmt.Errorf("server %q: %w", server.name, err))
 		}
 	}
+	if len(d.names) == 0 {
+		return errors.Join(faults...)
+	}
+	d.warn(`all clients share one instance of each server, with its pages, logins and files; add scope = "session" to a plugin to give each session its own`)
 	if len(d.names) > 1 {
 		d.text.WriteString("# Where two servers have a tool of one name, the first keeps it; give the other a prefix.\n")
 	}
-	return errors.Join(faults...)
+	return nil
 }
 
 // entry is a server that has not been decoded yet.
@@ -84,14 +94,22 @@ type entry struct {
 	name    string
 	raw     []byte
 	project string // the directory for which Claude Code keeps it, if any
+	off     bool   // a list beside it disables it
 }
 
 // findServers looks in every place where a client keeps servers.
 func (d *document) findServers(root *hujson.Value) (servers []entry) {
-	add := func(list *hujson.Value, project string) {
+	add := func(list *hujson.Value, project string, settings *hujson.Value) {
+		var off []string
+		for _, pointer := range []string{"/disabledMcpServers", "/disabledMcpjsonServers", "/mcp/excluded"} {
+			var names []string
+			if found := settings.Find(pointer); found != nil && json.Unmarshal(found.Pack(), &names) == nil {
+				off = append(off, names...)
+			}
+		}
 		at := map[string]int{}
 		for name, server := range members(list) {
-			found := entry{name, server.Pack(), project}
+			found := entry{name, server.Pack(), project, slices.Contains(off, name)}
 			if i, again := at[name]; again {
 				d.warn("server %q is declared twice; as in its client, the last one counts", name)
 				servers[i] = found
@@ -101,10 +119,10 @@ func (d *document) findServers(root *hujson.Value) (servers []entry) {
 		}
 	}
 	for _, pointer := range []string{"/mcpServers", "/servers", "/mcp/servers", "/mcp.servers", "/settings/mcp/servers", "/customizations/vscode/mcp/servers"} {
-		add(root.Find(pointer), "")
+		add(root.Find(pointer), "", root)
 	}
 	for project, settings := range members(root.Find("/projects")) {
-		add(settings.Find("/mcpServers"), project)
+		add(settings.Find("/mcpServers"), project, settings)
 	}
 	return servers
 }
@@ -149,17 +167,17 @@ func (d *document) addClientServer(server entry, expand expander) error {
 		}
 		return err
 	}
-	if s.Disabled || s.Enabled != nil && !*s.Enabled {
+	if server.off || s.Disabled || s.Enabled != nil && !*s.Enabled {
 		d.warn("server %q is disabled, and was left out", name)
 		return nil
 	}
 	for _, key := range slices.Sorted(maps.Keys(all)) {
-		if !slices.Contains(strings.Fields("command cwd url serverurl args env headers disabled enabled disabledtools type transport"), strings.ToLower(key)) {
+		if !slices.Contains(strings.Fields("command cwd url serverurl httpurl args env headers disabled enabled disabledtools excludetools includetools type transport"), strings.ToLower(key)) {
 			d.warn("server %q: the setting %q has no counterpart, and was left out", name, key)
 		}
 	}
 	var settings []string
-	switch url := cmp.Or(s.URL, s.ServerURL); {
+	switch url := cmp.Or(s.HTTPURL, s.URL, s.ServerURL); {
 	case (url == "") == (s.Command == ""):
 		return errors.New(`it needs either "command" or "url"`)
 	case url != "" && !httpOrVariable.MatchString(url):
@@ -177,8 +195,11 @@ func (d *document) addClientServer(server entry, expand expander) error {
 		}
 		settings = expand.program(command, texts(s.Env), cmp.Or(s.Cwd, server.project))
 	}
-	if len(s.DisabledTools) > 0 {
-		settings = append(settings, "deny = "+expander(quote).list(s.DisabledTools))
+	if len(s.IncludeTools) > 0 {
+		settings = append(settings, "allow = "+expander(quote).list(s.IncludeTools))
+	}
+	if denied := slices.Concat(s.DisabledTools, s.ExcludeTools); len(denied) > 0 {
+		settings = append(settings, "deny = "+expander(quote).list(denied))
 	}
 	if server.project != "" {
 		d.warn("server %q belonged to the project %s, and is now there for every client", name, server.project)

@@ -1,5 +1,5 @@
 // Package importer turns other programs' lists of MCP servers into HCL:
-// the mcpServers JSON of desktop clients, and UFO's mcp.yaml.
+// the mcpServers JSON of desktop clients, Codex's TOML, and UFO's mcp.yaml.
 package importer
 
 import (
@@ -21,9 +21,12 @@ func Convert(path string) (hcl []byte, warnings []string, err error) {
 		return nil, nil, err
 	}
 	doc := new(document)
-	if isJSON(path, text) {
+	switch {
+	case strings.EqualFold(filepath.Ext(path), ".toml"):
+		err = doc.readCodex(path, text)
+	case isJSON(path, text):
 		err = doc.readClients(path, text)
-	} else {
+	default:
 		err = doc.readUFO(text)
 	}
 	if err != nil {

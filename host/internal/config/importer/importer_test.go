@@ -91,7 +91,7 @@ func TestServersAreFoundWhereverAClientKeepsThem(t *testing.T) {
 		`{"servers":{"b":{"url":"unix:///s.sock"},` + x[1:] + `}`:      `"b" was left out`,
 	} {
 		cfg, warnings := imported(t, save(t, "mcp.json", text))
-		if len(cfg.Plugins) != 1 || !cmp.Equal(cfg.Plugins[0].Command, []string{"npx", "-y", "x"}) || (warning == "") != (warnings == "") {
+		if len(cfg.Plugins) != 1 || !cmp.Equal(cfg.Plugins[0].Command, []string{"npx", "-y", "x"}) || (warning == "") != strings.HasPrefix(warnings, "all clients share") {
 			t.Errorf("%s gives %+v, with the warnings %q", text, cfg.Plugins, warnings)
 		}
 		mentions(t, warnings, warning)
@@ -193,4 +193,38 @@ func FuzzConvertWritesHCL(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestOtherClientsFiles(t *testing.T) {
+	remote := config.Plugin{Type: "action", Name: "a", URL: "http://127.0.0.1:1/mcp", Scope: config.ScopeHost}
+	cat := config.Plugin{Type: "action", Name: "b", Command: []string{"cat"}, Scope: config.ScopeHost}
+	cfg, warnings := imported(t, save(t, "settings.json", `{"mcpServers":{"a":{"httpUrl":"http://127.0.0.1:1/mcp"},"b":{"command":"cat"},"odd":{"tcp":1}},
+		"projects":{"/p":{"mcpServers":{"off":{"command":"cat"}},"disabledMcpServers":["off"]}}}`))
+	if diff := cmp.Diff([]config.Plugin{remote, cat}, cfg.Plugins); diff != "" {
+		t.Error(diff)
+	}
+	mentions(t, warnings, `"odd" was left out`, `"off" is disabled`, `scope = "session"`)
+
+	cfg, warnings = imported(t, save(t, "config.toml", "\ufeff"+strings.ReplaceAll(`model = "any"
+[mcp_servers.a]
+url = "http://127.0.0.1:1/mcp"
+bearer_token_env_var = "TOKEN"
+http_headers = { X-A = "1" }
+[mcp_servers.b]
+command = "cat"
+env_vars = ["API_KEY"]
+enabled_tools = ["x"]
+startup_timeout_sec = 20
+[mcp_servers.b.env]
+N = "2"
+[mcp_servers.off]
+command = "cat"
+enabled = false
+`, "\n", "\r\n")))
+	remote.Headers = map[string]string{"Authorization": "Bearer t", "X-A": "1"}
+	cat.Env, cat.Allow = map[string]string{"API_KEY": "k", "N": "2"}, []string{"x"}
+	if diff := cmp.Diff([]config.Plugin{remote, cat}, cfg.Plugins); diff != "" {
+		t.Error(diff)
+	}
+	mentions(t, warnings, "startup_timeout_sec", `"off" is disabled`)
 }
