@@ -65,10 +65,11 @@ func clientConfigCommand() *cobra.Command {
 					return err
 				}
 			}
+			o.Variables, _ = config.Variables(o.ConfigPath) // a faulty file is reported below
 			if err := clientconfig.Write(cmd.OutOrStdout(), args[0], o); err != nil {
 				return err
 			}
-			fmt.Fprintln(cmd.ErrOrStderr(), clientconfig.Hint(args[0]))
+			fmt.Fprintln(cmd.ErrOrStderr(), clientconfig.Hint(args[0], o))
 			if info.ConfigPath == "" {
 				fmt.Fprintln(cmd.ErrOrStderr(), "No host is running, so with this snippet the client starts its own.")
 				if _, err := config.Load(o.ConfigPath); err != nil {

@@ -23,12 +23,14 @@ type Options struct {
 	Token string // empty for a host with auth = false
 
 	Executable, ConfigPath string // for stdio
+	// Variables are those of the environment that the configuration needs. A client does not pass its own on.
+	Variables []string
 }
 
 // connection is either a URL with an optional Authorization header, or a command.
 type connection struct {
 	url, authorization string
-	command            []string
+	command, variables []string
 }
 
 type client struct {
@@ -43,11 +45,11 @@ func clients() []client {
 	return []client{
 		{name: "claude-code", aliases: []string{"claude", "claudecli"}, format: claudeCommand,
 			hint: "Run this in the project's directory; add --scope user to have it in every project."},
-		{name: "claude-desktop", format: jsonFile("mcpServers", false), stdioOnly: true,
+		{name: "claude-desktop", format: jsonFile("mcpServers", false, "<the value of %s>"), stdioOnly: true,
 			hint: "Merge this into claude_desktop_config.json (Settings, Developer, Edit Config), then restart Claude Desktop."},
-		{name: "cursor", format: jsonFile("mcpServers", false),
+		{name: "cursor", format: jsonFile("mcpServers", false, "${env:%s}"),
 			hint: "Merge this into ~/.cursor/mcp.json."},
-		{name: "vscode", aliases: []string{"code", "visualstudiocode", "copilot"}, format: jsonFile("servers", true),
+		{name: "vscode", aliases: []string{"code", "visualstudiocode", "copilot"}, format: jsonFile("servers", true, "${env:%s}"),
 			hint: `Merge this into the file that the command "MCP: Open User Configuration" opens.`},
 		{name: "codex", aliases: []string{"codexcli", "openaicodex"}, format: codexTable,
 			hint: "Add this to ~/.codex/config.toml."},
@@ -63,9 +65,16 @@ func Clients() []string {
 	return names
 }
 
-// Hint says where a client's snippet goes. It is empty for an unknown client.
-func Hint(name string) string {
+// Hint says where a client's snippet goes, and what it needs. It is empty for an unknown client.
+func Hint(name string, o Options) string {
 	c, _ := find(name)
+	switch names := strings.Join(o.Variables, ", "); {
+	case names == "":
+	case c.stdioOnly:
+		return c.hint + "\nThe configuration reads " + names + `: put each value in its place under "env".`
+	case o.URL == "":
+		return c.hint + "\nThe configuration reads " + names + ": set each where the client starts."
+	}
 	return c.hint
 }
 
@@ -128,5 +137,5 @@ func overStdio(o Options) (connection, error) {
 	}
 	executable, executableErr := filepath.Abs(o.Executable)
 	config, configErr := filepath.Abs(o.ConfigPath)
-	return connection{command: []string{executable, "run", config, "--stdio"}}, errors.Join(executableErr, configErr)
+	return connection{command: []string{executable, "run", config, "--stdio"}, variables: o.Variables}, errors.Join(executableErr, configErr)
 }

@@ -76,7 +76,7 @@ func TestSpellings(t *testing.T) {
 		"Claude Code": "claude-code", "claude": "claude-code", "claude_desktop": "claude-desktop",
 		"VS Code": "vscode", "vs-code": "vscode", "CURSOR": "cursor", "codex-cli": "codex",
 	} {
-		if hint := clientconfig.Hint(spelling); hint == "" || hint != clientconfig.Hint(name) {
+		if hint := clientconfig.Hint(spelling, clientconfig.Options{}); hint == "" || hint != clientconfig.Hint(name, clientconfig.Options{}) {
 			t.Errorf("%q is not taken for %s", spelling, name)
 		}
 	}
@@ -88,6 +88,20 @@ func TestErrorsWriteNothing(t *testing.T) {
 		err := clientconfig.Write(&out, client, clientconfig.Options{URL: "http://127.0.0.1:1/mcp"})
 		if err == nil || !strings.Contains(err.Error(), want) || out.Len() > 0 {
 			t.Errorf("%s: wrote %q, error %v; want an error with %q", client, out.String(), err, want)
+		}
+	}
+}
+
+func TestVariablesArePassedOrNamed(t *testing.T) {
+	t.Setenv("KEY", "its value")
+	o := clientconfig.Options{Executable: "/bin/host", ConfigPath: "/c.hcl", Variables: []string{"KEY"}}
+	for name, want := range map[string]string{
+		"claude-code": "--env 'KEY=${KEY}' --", "claude-desktop": `"KEY": "<the value of KEY>"`, "cursor": `"KEY": "${env:KEY}"`,
+		"vscode": `"KEY": "${env:KEY}"`, "codex": `env_vars = ["KEY"]`,
+	} {
+		var snippet strings.Builder
+		if err := clientconfig.Write(&snippet, name, o); err != nil || !strings.Contains(snippet.String(), want) || !strings.Contains(clientconfig.Hint(name, o), "reads KEY") {
+			t.Errorf("%s: %v\n%s\n%s", name, err, &snippet, clientconfig.Hint(name, o))
 		}
 	}
 }

@@ -4,6 +4,10 @@ import (
 	"os"
 	"slices"
 	"time"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
 )
 
 // Default returns the configuration of an empty file.
@@ -158,4 +162,24 @@ func readUFO(b *block) *UFO {
 		b.require("client_id")
 	}
 	return u
+}
+
+// Variables returns the environment variables that a file reads and needs: those that are set, and those without a default.
+func Variables(path string) (names []string, err error) {
+	b, err := open(path)
+	if err != nil {
+		return nil, err
+	}
+	_ = hclsyntax.VisitAll(b.body, func(node hclsyntax.Node) hcl.Diagnostics {
+		if call, ok := node.(*hclsyntax.FunctionCallExpr); ok && call.Name == "env" && len(call.Args) > 0 {
+			if name, faults := call.Args[0].Value(b.context); !faults.HasErrors() && name.Type() == cty.String {
+				if _, set := os.LookupEnv(name.AsString()); set || len(call.Args) == 1 {
+					names = append(names, name.AsString())
+				}
+			}
+		}
+		return nil
+	})
+	slices.Sort(names)
+	return slices.Compact(names), nil
 }
