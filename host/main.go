@@ -35,7 +35,7 @@ func newRoot() *cobra.Command {
 	root.SetFlagErrorFunc(usageError)
 	root.PersistentFlags().String("socket", "", "the admin socket's `path` (default: $"+admin.SocketEnv+", else found by itself)")
 	root.AddCommand(
-		runCommand(), validateCommand(), initCommand(), doctorCommand(), importCommand(),
+		runCommand(), validateCommand(), initCommand(), doctorCommand(), importCommand(), loginCommand(),
 		toolsCommand(), callCommand(), clientConfigCommand(), consoleCommand(), adminCommand(),
 		recordingCommand(), replayCommand(),
 		snapshotCommand(), cpCommand(), pluginCommand(), desktopCommand(),

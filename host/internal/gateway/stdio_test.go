@@ -65,7 +65,7 @@ func TestBadLinesAreRefusedAndServingGoesOn(t *testing.T) {
 		{`{"jsonrpc":"2.0","id":1,"Method":"ping"}`, "1", `needs \"jsonrpc\"`},
 		{`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":[]}`, "1", "params must be an object"},
 		{`{"jsonrpc":"2.0","id":1,"method":"tools/call"}`, "1", "needs the tool's name"},
-		{`{"jsonrpc":"2.0","id":1,"method":"prompts/list"}`, "1", "-32601"},
+		{`{"jsonrpc":"2.0","id":1,"method":"prompts/delete"}`, "1", "-32601"},
 		{`{"jsonrpc":"2.0","id":1,"method":"tools/list","params":{"cursor":"x"}}`, "1", "one page"},
 		{call(2, "echo", "\"arguments\":{\"a\":\"\xe9\"}"), "2", "not UTF-8"},
 		{call(3, "echo", nested(101)), "3", "the limit is 100 levels"},
@@ -82,7 +82,7 @@ func TestBadLinesAreRefusedAndServingGoesOn(t *testing.T) {
 func TestResultThatWouldCloseTheConnectionIsAnError(t *testing.T) {
 	c, f := serveStdio(t)
 	f.result = tool.Text(strings.Repeat("x", 10<<20))
-	contains(t, c.ask(call(1, "large")), `"id":1,"result"`, "the tool ran", "10 MiB", `"isError":true`)
+	contains(t, c.ask(call(1, "large")), `"id":1,"result"`, "was carried out", "10 MiB", `"isError":true`)
 }
 
 func TestBatchGetsOneAnswer(t *testing.T) {

@@ -15,6 +15,7 @@ import (
 	"github.com/hashicorp/go-hclog"
 
 	"github.com/deskhost/deskhost/host/internal/config"
+	"github.com/deskhost/deskhost/host/internal/login"
 	"github.com/deskhost/deskhost/host/internal/plugin/mount"
 	"github.com/deskhost/deskhost/host/internal/plugin/native"
 	"github.com/deskhost/deskhost/host/internal/process"
@@ -82,7 +83,11 @@ func urlSource(address string) string {
 }
 
 func dialHTTP(ctx context.Context, l Launch) (Conn, error) {
-	return mount.HTTP(ctx, l.Config.URL, l.Config.Headers, l.mountOptions())
+	o := l.mountOptions()
+	if saved, err := login.For(l.Config.URL); err == nil { // a host without a state directory has no logins
+		o.Login = saved
+	}
+	return mount.HTTP(ctx, l.Config.URL, l.Config.Headers, o)
 }
 
 func dialStdio(ctx context.Context, l Launch) (Conn, error) {

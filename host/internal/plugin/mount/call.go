@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/mark3labs/mcp-go/client/transport"
@@ -24,19 +25,26 @@ const (
 	progressBacklog = 1024
 )
 
-func (c *Conn) rememberMirrored(tools []json.RawMessage) {
-	mirrored := map[string]*mcp.Tool{}
-	for _, t := range tools {
-		if bytes.Contains(t, []byte("x-mcp-header")) {
-			fields := mcpwire.Split(t)
-			if t := (&mcp.Tool{RawInputSchema: fields.Get("inputSchema")}); mcp.ValidateParamHeaderAnnotations(t) == nil {
-				mirrored[fields.Text("name")] = t
-			}
+// rememberMirrored returns the tools without those whose arguments cannot be put into headers as they ask.
+func (c *Conn) rememberMirrored(tools []json.RawMessage) []json.RawMessage {
+	mirrored, excluded := map[string]*mcp.Tool{}, []string{}
+	tools = slices.DeleteFunc(tools, func(raw json.RawMessage) bool {
+		if !bytes.Contains(raw, []byte("x-mcp-header")) {
+			return false
 		}
-	}
+		fields := mcpwire.Split(raw)
+		t := &mcp.Tool{RawInputSchema: fields.Get("inputSchema")}
+		if mcp.ValidateParamHeaderAnnotations(t) != nil {
+			excluded = append(excluded, fmt.Sprintf("left out: tool %.100q has an invalid x-mcp-header", fields.Text("name")))
+			return true
+		}
+		mirrored[fields.Text("name")] = t
+		return false
+	})
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.mirrored = mirrored
+	c.mirrored, c.excluded = mirrored, excluded
+	return tools
 }
 
 // mirror adds the headers in which a modern HTTP server wants a call's name and marked arguments repeated.

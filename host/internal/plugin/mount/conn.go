@@ -55,6 +55,8 @@ type Options struct {
 	Stderr io.Writer
 	// OnToolsChanged is called, one call at a time, when a list may have changed. It may call Tools and Offer.
 	OnToolsChanged func()
+	// Login, if set, signs the requests to an HTTP server that have no Authorization header.
+	Login Login
 	// Shared says that all sessions use this connection.
 	Shared bool
 	// First is the request for which a connection that is not shared is made, or nil if it is made only to be listed.
@@ -95,20 +97,23 @@ type Conn struct {
 	// dialing is held, as a lock that a context can give up on, around redial.
 	dialing chan struct{}
 	// hide takes secrets out of a server's own words before they go into an error.
-	hide func(string) string
+	hide  func(string) string
+	login Login
+	token atomic.Pointer[string] // the login's latest
 
 	mu        sync.Mutex
 	session   *session // nil while there is none
 	listeners map[int64]chan<- tool.Progress
 	questions map[string]context.CancelFunc // by id, the server's requests that wait for a client
 	mirrored  map[string]*mcp.Tool          // tools whose arguments go into headers too; nil until listed
+	excluded  []string                      // why tools were left out of the last list
 }
 
 var _ tool.Conn = (*Conn)(nil)
 
 func newConn(o Options) *Conn {
 	c := &Conn{
-		log: o.Log, config: o.Config, changed: make(chan struct{}, 1), dialing: make(chan struct{}, 1),
+		log: o.Log, config: o.Config, login: o.Login, changed: make(chan struct{}, 1), dialing: make(chan struct{}, 1),
 		hide: func(s string) string { return s }, listeners: map[int64]chan<- tool.Progress{}, questions: map[string]context.CancelFunc{},
 		declared: allCapabilities(), audience: audience{shared: o.Shared, running: map[*visit]struct{}{}}, watchers: cmp.Or(o.Watchers, new(Watchers)),
 	}

@@ -12,6 +12,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -32,7 +33,13 @@ func HTTP(ctx context.Context, address string, headers map[string]string, o Opti
 		return nil, errors.New("the url is not an http:// or https:// address")
 	}
 	c := newConn(o)
-	c.hide = secret.New(secret.InRequest(u, headers)...).Replace
+	declared := secret.New(secret.InRequest(u, headers)...)
+	c.hide = func(words string) string {
+		if token := c.token.Load(); token != nil {
+			words = strings.ReplaceAll(words, *token, "[token]")
+		}
+		return declared.Replace(words)
+	}
 	c.redial = func(ctx context.Context) (*session, error) { return c.dial(ctx, u, headers) }
 	if c.session, err = c.redial(ctx); err != nil {
 		c.end(err)
@@ -94,7 +101,7 @@ func (s status) Error() string {
 	message := fmt.Sprintf("the server answered HTTP %d %s", int(s), http.StatusText(int(s)))
 	switch s {
 	case http.StatusUnauthorized, http.StatusForbidden:
-		return message + "; check the plugin's headers"
+		return message + "; check the plugin's headers, or sign in with `host login PLUGIN`"
 	case http.StatusNotFound, http.StatusMethodNotAllowed:
 		return message + "; check the path in the plugin's url, which often ends in /mcp or /sse"
 	}

@@ -30,8 +30,8 @@ func (c *Conn) tools(ctx context.Context, s *session) ([]json.RawMessage, error)
 	if isUnknownMethod(err) && !s.offer.Has("tools") && (s.offer.Has("resources") || s.offer.Has("prompts")) {
 		err = nil
 	}
-	if err == nil {
-		c.rememberMirrored(tools)
+	if err == nil && s.modern && c.redial != nil {
+		tools = c.rememberMirrored(tools)
 	}
 	return tools, err
 }
@@ -59,6 +59,9 @@ func (c *Conn) Offer(ctx context.Context) (offer tool.Offer, err error) {
 		}
 		return nil
 	})
+	c.mu.Lock()
+	offer.Warnings = append(offer.Warnings, c.excluded...)
+	c.mu.Unlock()
 	for _, kind := range []string{"experimental", "extensions"} {
 		for _, each := range offer.Capabilities.Child(kind) {
 			offer.Warnings = append(offer.Warnings, fmt.Sprintf("not passed on: the capability %s.%.100s", kind, each.Name))

@@ -41,7 +41,7 @@ func (w *httpLink) RoundTrip(req *http.Request) (*http.Response, error) {
 	if w.sse && req.Method == http.MethodPost {
 		w.endpoint.Store(req.URL)
 	}
-	resp, err := deliver(w.network, req)
+	resp, err := w.authorized(req)
 	if err != nil || resp.StatusCode/100 == 3 {
 		return resp, err
 	}

@@ -39,6 +39,7 @@ func identity() json.RawMessage {
 
 // initialize opens a session of a revision up to 2025-11-25. It comes before discover because
 // servers of both eras answer it, while an old one may ignore an unknown method or die of it.
+// A server of both eras also keeps a session only this way, which scope = "session" counts on.
 func (c *Conn) initialize(ctx context.Context, l link) (*session, error) {
 	s := &session{link: l}
 	result, err := c.ask(ctx, s, mcp.MethodInitialize, params{
@@ -133,6 +134,7 @@ func (c *Conn) ask(ctx context.Context, s *session, method mcp.MCPMethod, given 
 
 func (c *Conn) newRequest(s *session, method mcp.MCPMethod, given params, meta mcpwire.Object, client *tool.Client) transport.JSONRPCRequest {
 	req := transport.JSONRPCRequest{JSONRPC: mcp.JSONRPC_VERSION, ID: c.nextID(), Method: string(method), Params: given}
+	req.Header = http.Header{mcp.HeaderMethod: {req.Method}}
 	if s.modern {
 		meta = slices.Clone(meta)
 		meta.Set(mcp.MetaKeyProtocolVersion, mcpwire.Encode(mcp.ProtocolVersion20260728))
@@ -144,7 +146,6 @@ func (c *Conn) newRequest(s *session, method mcp.MCPMethod, given params, meta m
 			meta.Set(mcp.MetaKeyLogLevel, mcpwire.Encode(client.LogLevel))
 		}
 		meta.Set(mcp.MetaKeyClientInfo, identity())
-		req.Header = http.Header{mcp.HeaderMethod: {req.Method}}
 	}
 	if len(meta) > 0 {
 		given["_meta"] = meta
@@ -158,7 +159,7 @@ func (c *Conn) send(ctx context.Context, s *session, req transport.JSONRPCReques
 	defer cancel()
 	resp, err := s.link.request(ctx, req)
 	switch {
-	case err != nil && c.Err() != nil:
+	case err != nil && c.Err() != nil, errors.Is(c.Err(), errClosed): // an answer after Close is only to its cancellation
 		return nil, c.Err()
 	case err != nil:
 		return nil, err

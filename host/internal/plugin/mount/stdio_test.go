@@ -40,11 +40,14 @@ func TestReplies(t *testing.T) {
 		},
 		"junk {\n\"\n{\"id\":1,\"result\":{}}\n\ufeff{\"id\":\"$ID\",\"result\":{\"content\":null},\"error\":null}": {},
 		"{\"id\":$ID,\"result\":{\"content\":[{\r}]}}":                                                              {Content: []tool.Content{{Raw: []byte(`{}`)}}},
-		`{"id":$ID,"error":{"code":-32602,"message":"no","data":12345678901234567890}}`:                             tool.Failuref("MCP error -32602: no\n12345678901234567890"),
-		`{"id":$ID,"result":{"content":"text"}}`:                                                                    malformed,
-		`{"id":$ID,"result":{"content":["text"]}}`:                                                                  malformed,
-		`{"id":$ID,"result":null}`:                                                                                  malformed,
-		`{"id":$ID,"result":{"resultType":"input_required","requestState":"s"}}`:                                    tool.Failuref("the server put the call off 10 times; try again later"),
+		`{"id":$ID,"error":{"code":-32602,"message":"no","data":12345678901234567890}}`: {
+			Content: []tool.Content{{Text: "MCP error -32602: no\n12345678901234567890"}}, IsError: true,
+			Fault: &tool.Fault{Code: -32602, Message: "no", Data: []byte("12345678901234567890")},
+		},
+		`{"id":$ID,"result":{"content":"text"}}`:                                 malformed,
+		`{"id":$ID,"result":{"content":["text"]}}`:                               malformed,
+		`{"id":$ID,"result":null}`:                                               malformed,
+		`{"id":$ID,"result":{"resultType":"input_required","requestState":"s"}}`: tool.Failuref("the server put the call off 10 times; try again later"),
 	} {
 		if diff := cmp.Diff(want, call(t, c, "say", line(reply))); diff != "" {
 			t.Errorf("%s:\n%s", reply, diff)
