@@ -30,6 +30,7 @@ type Dial struct {
 	Token    string
 	Revision string // such as "2025-06-18", which has transport sessions
 	Options  *mcp.ClientOptions
+	Roots    []string // URIs
 }
 
 type bearer struct {
@@ -68,6 +69,9 @@ func (h *Host) ConnectStdio(t testing.TB, d Dial, flags ...string) *Client {
 func connect(t testing.TB, d Dial, transport mcp.Transport) *Client {
 	t.Helper()
 	client := mcp.NewClient(&mcp.Implementation{Name: "hosttest", Version: "1"}, d.Options)
+	for _, uri := range d.Roots {
+		client.AddRoots(&mcp.Root{URI: uri}) //nolint:staticcheck // servers still use them
+	}
 	session, err := client.Connect(context.Background(), transport, &mcp.ClientSessionOptions{ProtocolVersion: d.Revision})
 	if err != nil {
 		t.Fatalf("connecting: %v", err)

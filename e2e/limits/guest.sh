@@ -54,6 +54,7 @@ memory "a user's systemd"
 says "the next call gets a new desktop" '"stdout": ?"alive' "$(run 'echo alive')"
 run 'timeout 5 sh -c \"while :; do :; done\"' >/dev/null
 says "a busy desktop is slowed down" 'nr_throttled [1-9]' "$(cat "$(groups)/cpu.stat")"
+# shellcheck disable=SC2016 # the desktop expands it
 says "too many processes end it" 'limit of 128 processes' "$(run 'for i in $(seq 300); do sleep 100 & done; wait')"
 stop "a user's systemd"
 

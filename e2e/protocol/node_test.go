@@ -65,3 +65,6 @@ func start(t *testing.T, config, plugin string) *hosttest.Host {
 	poll.Until(t, plugin+" has tools", func() bool { return len(h.Plugin(t, plugin).Tools) > 0 })
 	return h
 }
+
+// fixtures are the servers that speak each era's newest revision.
+var fixtures = map[string]string{"2025-11-25": "fixture.js", "2026-07-28": "fixture-stateless.js"}

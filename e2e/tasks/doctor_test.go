@@ -1,6 +1,7 @@
 package tasks_test
 
 import (
+	"fmt"
 	"net/http"
 	"strings"
 	"testing"
@@ -18,8 +19,8 @@ func TestDoctorTriesTheModelOnce(t *testing.T) {
 		} {
 			server := modeltest.New(t, api, modeltest.Play(answer))
 			h := Prepare(t, `plugin "action" "computer" { builtin = "computer" }`+server.Listen(""))
-			out, err := h.Command(t, "doctor", "--model", h.Config).CombinedOutput()
-			if said := string(out); !strings.Contains(said, want) || strings.Contains(said, modeltest.Key) || (err == nil) != (answer.Calls != nil) || len(server.Requests()) != 1 {
+			out, err := h.Try(t, "doctor", "--model", h.Config)
+			if said := fmt.Sprint(out, err); !strings.Contains(said, want) || strings.Contains(said, modeltest.Key) || (err == nil) != (answer.Calls != nil) || len(server.Requests()) != 1 {
 				t.Errorf("%s: after %d requests, want %q: %v: %s", api, len(server.Requests()), want, err, said)
 			}
 		}
