@@ -2,6 +2,7 @@ package sdkcheck
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -56,6 +57,9 @@ func readMessage(m *anthropic.Message) *reading {
 				texts = append(texts, block.Text)
 			}
 		case anthropic.ToolUseBlock:
+			if strings.Contains(block.RawJSON(), `"toolset_name":"computer"`) { // the host makes it an action of the golden files' tool
+				block.Name, block.Input = "look", fmt.Appendf(nil, `{"action":%q,%s`, block.Name, block.Input[1:])
+			}
 			r.addCall(block.Name, string(block.Input))
 		}
 	}

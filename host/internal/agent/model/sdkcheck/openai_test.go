@@ -2,6 +2,7 @@ package sdkcheck
 
 import (
 	"cmp"
+	"encoding/json"
 	"strings"
 	"testing"
 
@@ -32,7 +33,14 @@ func TestOpenAIsSDKWritesTheSameResponsesRequest(t *testing.T) {
 		client := &spy{exchange: e}
 		service := responses.NewResponseService(option.WithEnvironmentProduction(), option.WithHTTPClient(client),
 			option.WithAPIKey(strings.TrimPrefix(e.Headers["Authorization"], "Bearer ")))
-		response, err := service.New(t.Context(), decode[responses.ResponseNewParams](t, e.Request))
+		request := decode[responses.ResponseNewParams](t, e.Request)
+		// Three of the SDK's input types are a "message", and its decoder takes the first.
+		for i, raw := range decode[struct{ Input []json.RawMessage }](t, e.Request).Input {
+			if item := decode[struct{ Role, ID string }](t, raw); item.Role == "assistant" && item.ID != "" {
+				request.Input.OfInputItemList[i] = responses.ResponseInputItemUnionParam{OfOutputMessage: new(decode[responses.ResponseOutputMessageParam](t, raw))}
+			}
+		}
+		response, err := service.New(t.Context(), request)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -48,6 +56,11 @@ func readCompletion(c *openai.ChatCompletion) *reading {
 	r := &reading{
 		Text: m.Content, Stop: cmp.Or(stops[c.Choices[0].FinishReason], "finished"), Refusal: m.Refusal,
 		Usage: usage{u.PromptTokens, u.CompletionTokens, u.PromptTokensDetails.CachedTokens, u.PromptTokensDetails.CacheWriteTokens},
+	}
+	// Some compatible servers send parts, which the SDK leaves as they came.
+	var parts []openai.ChatCompletionContentPartText
+	if json.Unmarshal([]byte(m.JSON.Content.Raw()), &parts) == nil && len(parts) == 1 {
+		r.Text = parts[0].Text
 	}
 	if m.Refusal != "" {
 		r.Stop = "refused"
