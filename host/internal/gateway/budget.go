@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"golang.org/x/sync/semaphore"
+	"golang.org/x/time/rate"
 )
 
 // A request takes several times its size in memory while it runs, so these bound the host's.
@@ -32,7 +33,11 @@ type budget struct {
 
 type share struct {
 	requests *semaphore.Weighted
-	unread   int // guarded by the budget's lock
+	pace     *rate.Limiter
+
+	// Guarded by the budget's lock.
+	unread int
+	active time.Time
 }
 
 func newBudget() *budget {
@@ -43,7 +48,7 @@ func (b *budget) shareOf(owner string) *share {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.shares[owner] == nil {
-		b.shares[owner] = &share{requests: semaphore.NewWeighted(tokenRequests)}
+		b.shares[owner] = &share{requests: semaphore.NewWeighted(tokenRequests), pace: newPace()}
 	}
 	return b.shares[owner]
 }
@@ -58,6 +63,9 @@ type grant struct {
 func (b *budget) reserve(ctx context.Context, owner string, size int64) (grant, error) {
 	ctx, cancel := context.WithTimeout(ctx, roomTimeout)
 	defer cancel()
+	if b.awaitTurn(ctx, owner, size/bytesPerUnit) != nil {
+		return grant{}, errNoRoom
+	}
 	g := grant{size: size}
 	for _, room := range []*semaphore.Weighted{b.shareOf(owner).requests, b.requests} {
 		if room.Acquire(ctx, size) != nil {

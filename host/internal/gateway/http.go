@@ -114,10 +114,15 @@ func (g *Gateway) post(w http.ResponseWriter, r *http.Request, caller router.Cal
 	// The request's context ends when the client hangs up. No answer can reach it after that,
 	// so in every revision that cancels the call.
 	ctx := r.Context()
+	if (first.isRequest() || p.batch) && g.budget.awaitTurn(ctx, caller.Owner, int64(requestCost*len(p.messages))) != nil {
+		send(w, http.StatusServiceUnavailable, refuse(first.id, mcp.INTERNAL_ERROR, "nothing was run: %v", context.Cause(ctx)))
+		return
+	}
 	response := newResponse(w, strings.Contains(strings.Join(r.Header.Values("Accept"), ","), eventStream))
 	defer response.close()
 	finish := func(answer *reply, stateless bool) {
 		if answer != nil {
+			g.budget.charge(caller.Owner, answer.Size()/bytesPerUnit)
 			sent, ok := g.budget.sending(caller.Owner, answer.Size())
 			defer sent()
 			if !ok {
