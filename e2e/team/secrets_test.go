@@ -14,6 +14,7 @@ import (
 	"github.com/deskhost/deskhost/e2e/browsertest"
 	. "github.com/deskhost/deskhost/e2e/hosttest"
 	"github.com/deskhost/deskhost/internal/poll"
+	"github.com/deskhost/deskhost/plugins/manifest"
 )
 
 func TestSecretGoesOnlyToItsFieldOnItsOrigin(t *testing.T) {
@@ -47,9 +48,20 @@ func TestSecretGoesOnlyToItsFieldOnItsOrigin(t *testing.T) {
 		try("click", Args{"name": "Reveal"})
 		poll.Until(t, "the field shows it", func() bool { return strings.Contains(try("ui_detection", nil).Text, "[secret shop]") })
 		try("read_text", Args{"name": "Password", "role": "textbox"})
+		for _, offset := range []int{0, 1, 5} {
+			if page := try("read_text", Args{"name": "Password", "role": "textbox", "offset": offset, "limit": 4}); !strings.HasPrefix(page.Text, "[secret shop]\n[cut") || page.Raw.Meta[manifest.EdgesKey] != nil {
+				t.Errorf("from %d it reads %q, with %v", offset, page.Text, page.Raw.Meta)
+			}
+		}
+		b.Eval(t, `document.body.insertAdjacentHTML("afterbegin", '<input type=password aria-label=Jumpy oninput="if (value.length == 3) user.focus()">')`)
+		b.Call(t, "wait_for", Args{"name": "Jumpy", "timeout_ms": Patience.Milliseconds()})
+		try("type_text", Args{"name": "Jumpy", "secret": "shop"}).WantError(t, "the rest was not typed")
+		if strayed := string(b.Eval(t, "user.value.length")); strayed != "1" {
+			t.Errorf("%s characters went to the next field", strayed)
+		}
 		try("click", Args{"name": "Log in"})
 		try("wait_for", Args{"name": "Welcome"})
-		Contains(t, try("list_windows", nil).Text, "Hello [secret shop]")
+		poll.Until(t, "the title has it", func() bool { return strings.Contains(try("list_windows", nil).Text, "Hello [secret shop]") })
 		try("ui_detection", nil)
 		try("click", Args{"name": "Hello nobody"})
 		try("get_clipboard", nil)

@@ -63,6 +63,15 @@ type Secret struct {
 	Unmasked      bool // it may go into a field that shows it
 }
 
+// EdgesKey is set in the _meta of a Paged tool's call if the host hides secrets. The result's _meta then holds Edges under it.
+const EdgesKey = "deskhost/edges"
+
+// Edges is the text around a page, by which the host knows a secret that the page cuts. The page is the first Length bytes of the result.
+type Edges struct {
+	Before, After string
+	Length        int
+}
+
 // Entry is the way in which a tool enters text.
 type Entry uint8
 
@@ -86,6 +95,8 @@ type Tool struct {
 	// if it may be a password, and a replay can change it.
 	Typed   string
 	TypedAs Entry
+	// Paged says that it returns a stretch of a text, from where its caller chooses.
+	Paged bool
 	// Secret names the argument that may name a secret.
 	Secret string
 	// Targeted says that it takes a target: ref, or name with role and window, or x and y.

@@ -17,6 +17,8 @@ var Manifest = manifest.Plugin{
 		Name:     "OCR with tesseract",
 	}},
 	Tools: map[string]manifest.Tool{
-		"wait_for": {Waits: true},
+		"wait_for":      {Waits: true},
+		"read_text":     {Paged: true},
+		"get_clipboard": {Paged: true},
 	},
 }

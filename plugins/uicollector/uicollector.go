@@ -100,7 +100,7 @@ func (c *collector) readText(ctx context.Context, in readArgs) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return page(text, in.Offset, cmp.Or(in.Limit, defaultCharacters))
+	return page(ctx, text, in.Offset, cmp.Or(in.Limit, defaultCharacters))
 }
 
 type waitArgs struct {
@@ -129,5 +129,5 @@ func (c *collector) getClipboard(ctx context.Context, in clipboardArgs) (string,
 	if err != nil {
 		return "", err
 	}
-	return page(text, in.Offset, maxCharacters)
+	return page(ctx, text, in.Offset, maxCharacters)
 }

@@ -60,6 +60,7 @@ type call struct {
 	place      process.Place
 	stopped    <-chan struct{} // set if the plugin may still be at work on the cancelled call
 	failedPart bool            // of a tool of the host's, whose result is no error
+	refused    bool            // by a tool of the host's, for a limit or a right
 	delegated  atomic.Bool     // a call that the plugin made may have changed something
 
 	held []func() // what is let go of when the call ends, last to first
@@ -111,6 +112,9 @@ func (r *Router) run(ctx context.Context, c *call) (*tool.Result, error) {
 			result.Content = append(result.Content, tool.Content{Text: note})
 		}
 	}
+	if c.traits.Paged {
+		r.scrubPage(result)
+	}
 	if c.purpose != forPerson { // the console scrubs the one text of a frame
 		r.scrub(result)
 	}
@@ -139,7 +143,7 @@ const maxPictureTime = time.Minute
 func (r *Router) send(ctx context.Context, c *call) (*tool.Result, error) {
 	if c.host != nil {
 		result, err := c.host.Run(ctx, HostCall{Caller: c.caller, Arguments: c.arguments, Progress: c.progress.report, router: r, call: c})
-		if err != nil {
+		if c.refused = isRefusal(err); err != nil {
 			return tool.Failure(err), nil
 		}
 		return result, nil

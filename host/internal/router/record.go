@@ -32,7 +32,7 @@ const (
 // UnknownTool stands for the tool of a call that named none.
 const UnknownTool = "unknown"
 
-// Event is the start or the end of a call. A refused call has only an end.
+// Event is the start or the end of a call. One that is refused at once has only an end.
 type Event struct {
 	Call    uint64 // the same at a call's start and at its end
 	Parent  uint64 // the batch, task or plugin's call that made the call, or 0
@@ -108,6 +108,8 @@ func (r *Router) record(ctx context.Context, c *call) (_ context.Context, finish
 			e.Outcome = Cancelled
 		case errors.Is(err, errNotApproved):
 			e.Outcome = Denied
+		case c.refused || isRefusal(err):
+			e.Outcome = Refused
 		case err != nil:
 			e.Outcome = Failed
 		case result.IsError || c.failedPart:
@@ -117,6 +119,10 @@ func (r *Router) record(ctx context.Context, c *call) (_ context.Context, finish
 		}
 		r.emit(e)
 	}
+}
+
+func isRefusal(err error) bool {
+	return errors.Is(err, session.ErrAtLimit) || errors.Is(err, ErrForbiddenDesktop) || errors.Is(err, ErrForbiddenAgent)
 }
 
 // refuse accounts for a call that never ran.

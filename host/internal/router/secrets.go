@@ -64,8 +64,13 @@ func (r *Router) secretOf(c *call) (*config.Secret, error) {
 	return nil, fmt.Errorf("nothing was typed: you have no secret %.64q; yours are: %s", name, cmp.Or(strings.Join(names, ", "), "none"))
 }
 
-// metaFor returns the _meta that the plugin gets: the caller's, and the secret that the call names.
+// metaFor returns the _meta that the plugin gets: the caller's, and what the host's secrets need.
 func (r *Router) metaFor(c *call) (json.RawMessage, error) {
+	if c.traits.Paged && r.Scrubber() != nil {
+		meta := mcpwire.Split(c.request.Meta)
+		meta.Set(manifest.EdgesKey, json.RawMessage("true"))
+		return meta.Raw(), nil
+	}
 	s, err := r.secretOf(c)
 	if s == nil {
 		return c.request.Meta, err
@@ -74,6 +79,23 @@ func (r *Router) metaFor(c *call) (json.RawMessage, error) {
 	meta.Remove(manifest.SecretKey)
 	meta.Set(manifest.SecretKey, mcpwire.Encode(manifest.Secret{Name: s.Name, Value: s.Value, Origins: s.Origins, Apps: s.Apps, Unmasked: s.Unmasked}))
 	return meta.Raw(), nil
+}
+
+// scrubPage takes out the parts of secrets that a page of text has cut, and the edges by which it knows them.
+func (r *Router) scrubPage(result *tool.Result) {
+	meta := mcpwire.Split(result.Extra["_meta"])
+	edges := mcpwire.As[*manifest.Edges](meta.Get(manifest.EdgesKey))
+	if meta.Remove(manifest.EdgesKey); len(meta) > 0 {
+		result.Extra["_meta"] = meta.Raw()
+	} else {
+		delete(result.Extra, "_meta")
+	}
+	if edges == nil || len(result.Content) == 0 {
+		return
+	}
+	text := result.Content[0].Text
+	length, from := min(max(edges.Length, 0), len(text)), len(edges.Before)
+	result.Content[0].Text = r.Scrubber().ReplaceWithin(edges.Before+text[:length]+edges.After, from, from+length) + text[length:]
 }
 
 // scrub takes the secrets out of a result.

@@ -48,13 +48,16 @@ func (s *Scrubber) With(more ...Secret) *Scrubber {
 }
 
 // Replace scrubs a text. Shorten a text only afterwards: a part of a secret is not recognized.
-func (s *Scrubber) Replace(text string) string {
+func (s *Scrubber) Replace(text string) string { return s.ReplaceWithin(text, 0, len(text)) }
+
+// ReplaceWithin returns text[from:to], scrubbed also of the secrets that reach beyond it.
+func (s *Scrubber) ReplaceWithin(text string, from, to int) string {
 	if s == nil {
-		return text
+		return text[from:to]
 	}
 	var out strings.Builder
-	copied := 0
-	for at := 0; at < len(text); at++ {
+	copied := from
+	for at := 0; at < to; at++ {
 		// The longest counts, or a secret that begins with another would keep its end.
 		longest, label := 0, ""
 		for _, p := range s.patterns[text[at]] {
@@ -62,16 +65,14 @@ func (s *Scrubber) Replace(text string) string {
 				longest, label = length, p.label
 			}
 		}
-		if longest > 0 {
-			out.WriteString(text[copied:at])
+		if longest > 0 && at+longest > from {
+			out.WriteString(text[copied:max(at, copied)])
 			out.WriteString(label)
-			copied, at = at+longest, at+longest-1
+			copied = min(at+longest, to)
 		}
+		at += max(0, longest-1)
 	}
-	if copied == 0 {
-		return text
-	}
-	return out.String() + text[copied:]
+	return out.String() + text[copied:to]
 }
 
 // Bytes scrubs a text, and leaves data as it is. Use JSON for what must stay valid JSON.

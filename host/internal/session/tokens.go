@@ -15,7 +15,10 @@ import (
 // ErrForbiddenDesktop is wrapped by the error for a desktop block that a token may not use.
 var ErrForbiddenDesktop = errors.New("forbidden desktop")
 
-var errMaxDesktops = errors.New("is at its limit of desktops")
+// ErrAtLimit is why a token gets no further session or desktop.
+var ErrAtLimit = errors.New("is at its limit")
+
+var errMaxDesktops = fmt.Errorf("%w of desktops", ErrAtLimit)
 
 // Token returns an owner's rights and limits as they are now. An owner that never had a token block is not bounded.
 func (m *Manager) Token(owner string) config.Token { return (*m.tokens.Load())[owner] }
@@ -93,7 +96,7 @@ func (m *Manager) PoolOf(owner, name string) (*pool.Pool, error) {
 // roomForSession says why an owner cannot have a further session, or is nil. The caller holds the lock, as for roomForDesktop.
 func (m *Manager) roomForSession(owner string) error {
 	if most := m.Token(owner).MaxSessions; most > 0 && m.count(owner, func(*Session) bool { return true }) >= most {
-		return fmt.Errorf("token %q is at its limit of sessions (max_sessions = %d); end one with cleanup_session", owner, most)
+		return fmt.Errorf("token %q %w of sessions (max_sessions = %d); end one with cleanup_session", owner, ErrAtLimit, most)
 	}
 	if len(m.sessions) >= m.config.Max {
 		return fmt.Errorf("there are %d sessions, which is the limit; end one with cleanup_session, or raise sessions.max", m.config.Max)

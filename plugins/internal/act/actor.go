@@ -47,6 +47,8 @@ type Session struct {
 	target  Resolved
 
 	previous *Element // that the action before this one was on
+	// replacing says that the field which gets the focus is to lose all its text.
+	replacing bool
 }
 
 // Do runs one action under the input lock, and adds what it led to, to the sentence that it returns.

@@ -24,7 +24,8 @@ func (s *Session) Focus(ctx context.Context, e *Element) error {
 	if e.IsFocused() {
 		return nil
 	}
-	if !e.IsEditable() {
+	// A page may move the caret only after the keys that select its text, and so undo them.
+	if !e.IsEditable() || s.replacing && e.Traits().Scripted && !e.IsMultiline() {
 		return s.takeFocus(ctx, e)
 	}
 	placeCaret := e.Controls().PrepareCaret(ctx, e.Entry, e.IsMultiline() && !e.Traits().CaretToEnd)

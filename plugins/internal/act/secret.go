@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/deskhost/deskhost/plugins/internal/desk"
 	"github.com/deskhost/deskhost/plugins/internal/ui"
@@ -16,6 +17,7 @@ import (
 // TypeSecret is TypeText for a secret, in place of the request's text and method. It types only where the
 // secret's block allows, never uses the clipboard, and says nothing of what the field holds.
 func (s *Session) TypeSecret(ctx context.Context, target ui.Target, secret manifest.Secret, in Typing) (string, error) {
+	s.replacing = in.Replace
 	f, err := s.focusTarget(ctx, target)
 	if err != nil {
 		return "", err
@@ -39,7 +41,12 @@ func (s *Session) TypeSecret(ctx context.Context, target ui.Target, secret manif
 	if err := s.checkStillFocused(ctx, f); err != nil {
 		return "", err
 	}
-	if _, err := s.send(ctx, f, secret.Value, way); err != nil {
+	if f.Readable && (!f.Element.Password || f.traits().ShowsPasswordLength) {
+		err = s.sendInSteps(ctx, f, secret)
+	} else {
+		_, err = s.send(ctx, f, secret.Value, way)
+	}
+	if err != nil {
 		return "", err
 	}
 	verdict, err := s.Verify(ctx, f, secret.Value)
@@ -52,6 +59,23 @@ func (s *Session) TypeSecret(ctx context.Context, target ui.Target, secret manif
 		verdict = "verified" // the rest may quote the field
 	}
 	return s.submitField(ctx, f, in, fmt.Sprintf("Typed secret %q into %s; %s.", secret.Name, f, verdict))
+}
+
+// sendInSteps sends a character only once the field has the one before, since a page can move the focus at any of them.
+func (s *Session) sendInSteps(ctx context.Context, f *Field, secret manifest.Secret) error {
+	length := utf8.RuneCountInString(f.Text.Content) - (f.Text.SelEnd - f.Text.SelStart)
+	for _, r := range secret.Value {
+		if err := s.SendKeys(ctx, f, string(r)); err != nil {
+			return fmt.Errorf("secret %q was typed only in part; of its latest character: %w", secret.Name, err)
+		}
+		length++
+		hasIt := func(t desk.Text) bool { return t.SelStart == t.SelEnd && utf8.RuneCountInString(t.Content) >= length }
+		if _, arrived := awaitText(ctx, f.Element, lagOf(f), hasIt); !arrived {
+			return errors.Join(ctx.Err(), fmt.Errorf("%s stopped taking secret %q, so the rest was not typed; it limits its input, "+
+				"or the focus has moved and one character went elsewhere", f, secret.Name))
+		}
+	}
+	return nil
 }
 
 func (s *Session) checkStillFocused(ctx context.Context, f *Field) error {
