@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -40,7 +41,7 @@ func toolsCommand() *cobra.Command {
 }
 
 func clientConfigCommand() *cobra.Command {
-	var configPath string
+	var configPath, token string
 	var stdio bool
 	cmd := &cobra.Command{
 		Use:       "client-config CLIENT",
@@ -56,6 +57,8 @@ func clientConfigCommand() *cobra.Command {
 			o := clientconfig.Options{URL: info.URL, Token: info.Token, ConfigPath: info.ConfigPath}
 			if stdio {
 				o.URL, o.Token = "", ""
+			} else if o.Token, err = chooseToken(cmd, token, o.Token); err != nil {
+				return err
 			}
 			if o.Executable, err = os.Executable(); err != nil {
 				return err
@@ -80,8 +83,26 @@ func clientConfigCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().StringVar(&configPath, "config", "config.hcl", "the configuration `file` of a host that the client starts")
+	cmd.Flags().StringVar(&token, "token", "", "the `name` of the token to put in the snippet (default: the first)")
 	cmd.Flags().BoolVar(&stdio, "stdio", false, "have the client start a host of its own")
 	return cmd
+}
+
+// chooseToken returns the value of the running host's token with that name, or without a name the usual one.
+func chooseToken(cmd *cobra.Command, name, usual string) (string, error) {
+	tokens, err := ask(cmd, admin.ListTokens, admin.None{})
+	if name == "" {
+		if len(tokens) > 1 && usual != "" {
+			fmt.Fprintf(cmd.ErrOrStderr(), "This holds the token %q; --token NAME picks another.\n", tokens[0].Name)
+		}
+		return usual, nil
+	}
+	for _, t := range tokens {
+		if t.Name == name {
+			return t.Value, nil
+		}
+	}
+	return "", cmp.Or(err, fmt.Errorf("the running host has no token %q", name))
 }
 
 func consoleCommand() *cobra.Command {

@@ -73,10 +73,10 @@ func needRestart(running, next *config.Config) []string {
 	listener := func(s config.Server) any { return []any{s.Listen, s.Auth, s.Plaintext, s.TLS != nil} }
 	times := next.Sessions
 	times.Max = running.Sessions.Max
-	return differing("the change to the %s block needs a restart of the host",
-		block{"server", listener(running.Server), listener(next.Server)}, block{"sessions", running.Sessions, times},
+	report := differing("the change to the %s block needs a restart of the host: that of listen, auth, plaintext or tls", block{"server", listener(running.Server), listener(next.Server)})
+	return append(report, differing("the change to the %s block needs a restart of the host", block{"sessions", running.Sessions, times},
 		block{"execution", running.Execution, next.Execution}, block{"store", running.Store, next.Store},
-		block{"model", running.Model, next.Model}, block{"ufo", running.UFO, next.UFO}, block{"record", running.Record, next.Record})
+		block{"model", running.Model, next.Model}, block{"ufo", running.UFO, next.UFO}, block{"record", running.Record, next.Record})...)
 }
 
 func differing(format string, blocks ...block) (report []string) {
@@ -88,7 +88,7 @@ func differing(format string, blocks ...block) (report []string) {
 	return report
 }
 
-func (h *host) reloadAndLog(ctx context.Context) {
+func (h *host) reloadAndLog(ctx context.Context) ([]string, error) {
 	report, err := h.reload(ctx)
 	if err != nil {
 		h.log.Error("reload failed; the old configuration stays in force", "error", err)
@@ -96,4 +96,5 @@ func (h *host) reloadAndLog(ctx context.Context) {
 	for _, line := range report {
 		h.log.Info("reload: " + line)
 	}
+	return report, err
 }

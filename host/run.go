@@ -78,7 +78,7 @@ func run(cfg *config.Config, log *hostLog, socket string, stdio bool, picked adm
 		case <-ctx.Done():
 		case err = <-h.failed:
 		case <-hangups:
-			go h.reloadAndLog(ctx)
+			go func() { _, _ = h.reloadAndLog(ctx) }()
 		}
 	}
 	log.Info("shutting down", "grace", cfg.Sessions.ShutdownGrace.String())

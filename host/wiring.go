@@ -100,7 +100,8 @@ func (h *host) open(ctx context.Context, socket string, stdio bool, picked admin
 		return err
 	}
 	h.admin = &admin.Server{Info: info, Config: h.config, Catalog: h.catalog, Sessions: h.sessions, Router: h.router, Recorder: h.recorder}
-	h.admin.Token, h.admin.Reload = h.token, h.reload
+	h.admin.Token, h.admin.Reload = h.token, h.reloadAndLog
+	h.admin.Tokens = func() []config.Token { return h.latest.Load().Server.Tokens }
 	for _, warning := range h.router.IdlePatterns() {
 		h.log.Warn(warning)
 	}

@@ -36,6 +36,7 @@ const (
 	RemovePlugin    Op[RemoveRequest, None]         = "plugin/remove"
 	RestartPlugin   Op[string, None]                = "plugin/restart"
 	ListPlugins     Op[None, []plugin.Status]       = "plugin/list"
+	ListTokens      Op[None, []config.Token]        = "token/list"
 	ListSessions    Op[None, []session.Info]        = "session/list"
 	CloseSession    Op[session.ID, None]            = "session/close"
 	Reload          Op[None, []string]              = "reload"

@@ -31,6 +31,8 @@ type Server struct {
 	ConsoleLink func() (string, error)
 	// Token returns one that the host accepts now, or "".
 	Token func() string
+	// Tokens returns the named ones.
+	Tokens func() []config.Token
 	// Reload reads the configuration again, and returns a line for each thing that it did.
 	Reload func(context.Context) ([]string, error)
 }
@@ -39,6 +41,7 @@ type Server struct {
 func (s *Server) Handler() http.Handler {
 	mux := http.NewServeMux()
 	GetInfo.handle(mux, s.info)
+	ListTokens.handle(mux, func(context.Context, None) ([]config.Token, error) { return s.Tokens(), nil })
 	CallTool.handle(mux, s.call)
 	AddPlugins.handle(mux, s.add)
 	CloseSession.handle(mux, s.closeSession)
