@@ -27,6 +27,8 @@ var (
 const (
 	longestRound    = 100 // steps on one desktop, which bounds the time to reproduce one
 	mostFalseErrors = 0.005
+	// tooManyByChance is the limit of a run that is too short to show that rate.
+	tooManyByChance = 3
 	// lateEffect is how long input that was sent, and not said to be verified, may take to show.
 	lateEffect = 10 * time.Second
 )
@@ -59,7 +61,7 @@ func TestCampaign(t *testing.T) {
 	running.Wait()
 	t.Logf("seed %d\n%s", *seed, results)
 	count, total := results.total(falseError), results.total(verdicts...)
-	if float64(count) >= mostFalseErrors*float64(total) {
+	if float64(count) >= max(mostFalseErrors*float64(total), tooManyByChance) {
 		t.Errorf("%d false errors in %d actions are too many", count, total)
 	}
 }

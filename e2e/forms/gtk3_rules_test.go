@@ -70,3 +70,17 @@ func TestQuestionsGrowInStepWithTheWindows(t *testing.T) {
 		t.Errorf("one search asked %d times for the names of %d windows", asked, windows)
 	}
 }
+
+func TestWidgetsThatTellLittle(t *testing.T) {
+	t.Parallel()
+	f := start(t, "none").open(t, python, gtk3Windows, "own_widgets")
+	hosttest.Contains(t, f.waitFor(t, args{"text": "Quarterly"}), "(OCR)")
+	f.do(t, "set_value", args{"name": "Formula", "value": "99"}, "not verified", "Enter")
+	f.do(t, "set_value", args{"name": "Page", "value": "4"}, "not verified", "Enter")
+	f.do(t, "set_value", args{"name": "Plain", "value": "a"}, "; verified")
+	for _, want := range []string{"expanded=True", "expanded=False"} {
+		f.do(t, "click", args{"name": "More"})
+		f.wantLast(t, want)
+	}
+	f.Fail(t, "type_text", args{"text": "", "replace": true}, "nothing was cleared")
+}

@@ -104,6 +104,15 @@ var cases = []struct {
 	name, page string
 	test       func(p page)
 }{
+	{"text is selected after an emoji", "suggest.html", func(p page) {
+		p.Eval(p.t, `document.body.innerHTML = '<input id=one aria-label=One value="a 🙂 two b"><textarea id=many aria-label=Many>🙂🙂 x\ny two z</textarea>'`)
+		for _, name := range []string{"One", "Many"} {
+			p.do("wait_for", args{"name": name})
+			p.do("select_text", args{"name": name, "text": "two"}, "; verified")
+			p.do("type_text", args{"text": "2"}, "; verified")
+		}
+		p.want("[one.value, many.value]", []string{"a 🙂 2 b", "🙂🙂 x\ny 2 z"})
+	}},
 	{"a suggestion is chosen", "suggest.html", func(p page) {
 		p.set("City", "Berlin")
 		p.want("chosen", "Berlin")

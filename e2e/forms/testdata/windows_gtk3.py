@@ -108,5 +108,27 @@ def many() -> None:
         Window(title=f"Note {i}", child=Gtk.Label(label=f"note {i}.")).show_all()
 
 
+def own_widgets() -> None:
+    def draw(widget: Gtk.Widget, context: object) -> None:
+        Gtk.render_layout(widget.get_style_context(), context, 20, 20, widget.create_pango_layout("Quarterly report"))
+
+    icons = Gtk.Layout(can_focus=True, height_request=150)
+    icons.connect_after("draw", draw)
+    toolbar, item = Gtk.Toolbar(), Gtk.ToolItem()
+    item.add(named(Gtk.Entry(), "Formula"))
+    toolbar.add(item)
+    more = Gtk.Expander(label="More")
+    more.add(button("Reset", "reset"))
+    more.connect("notify::expanded", lambda *_: log(f"expanded={more.get_expanded()}"))
+    header = Gtk.HeaderBar()
+    header.add(named(Gtk.Entry(), "Page"))
+    box = Gtk.Box(orientation=Gtk.Orientation.VERTICAL)
+    for child in (toolbar, named(Gtk.Entry(), "Plain"), icons, more):
+        box.add(child)
+    window = Gtk.Window(title="Own", default_width=500, child=box)
+    window.set_titlebar(header)
+    window.show_all()
+
+
 globals()[sys.argv[2]]()
 Gtk.main()

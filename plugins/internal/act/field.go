@@ -17,6 +17,7 @@ type Field struct {
 	Element  *Element // nil if the window does not tell
 	Readable bool     // Element is editable, and Text is what it holds
 	Text     desk.Text
+	Treeless bool // the window has no tree that could show a field
 }
 
 func (f *Field) String() string {
@@ -170,6 +171,7 @@ func (s *Session) readField(ctx context.Context, e *Element) (*Field, error) {
 		if f.Element, err = s.Reader.Focused(ctx); errors.Is(err, inspect.ErrMenuOpen) {
 			return nil, fmt.Errorf("the text was not sent: %w", err)
 		}
+		f.Treeless = errors.Is(err, desk.ErrNoTree)
 	}
 	if f.Element == nil {
 		return f, ctx.Err()

@@ -101,6 +101,13 @@ func aims(n *desk.Node, box image.Rectangle) []image.Point {
 	if n.Traits.StretchedToggles && n.Is(desk.RoleCheckBox, desk.RoleRadioButton) {
 		points[0].X = box.Min.X + dx
 	}
+	switch {
+	case n.Traits.Scripted:
+	case n.Is(desk.RoleToggleButton) && n.States.Has(desk.Expandable): // its box also spans the blank beside its arrow, and what it has opened
+		points[0] = box.Min.Add(image.Pt(dx, dy))
+	case n.Is(desk.RoleColumnHeader, desk.RoleTableColumnHeader): // a filter may lie in its lower half, and not in the tree
+		points[0].Y = box.Min.Y + min(box.Dy()/2, 12)
+	}
 	return points
 }
 

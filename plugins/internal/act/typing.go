@@ -64,6 +64,7 @@ func (s *Session) TypeText(ctx context.Context, target ui.Target, in Typing) (st
 	if s.wantsNoCheck(in) {
 		return s.typeUnverified(ctx, target, in.Text)
 	}
+	s.replacing = in.Replace
 	f, err := s.focusTarget(ctx, target)
 	if err != nil {
 		return "", err
@@ -168,6 +169,7 @@ func (s *Session) SetText(ctx context.Context, e *Element, text string) (string,
 
 // Retype replaces the text of an element that takes no edits but from the keyboard and the clipboard.
 func (s *Session) Retype(ctx context.Context, e *Element, text string) error {
+	s.replacing = true
 	if err := s.Focus(ctx, e); err != nil {
 		return err
 	}
@@ -263,6 +265,9 @@ func (s *Session) SelectAll(ctx context.Context, f *Field) error {
 }
 
 func (s *Session) clear(ctx context.Context, f *Field) (string, error) {
+	if !f.Readable && !f.Treeless && !f.traits().FromPixels && !f.traits().TypingReplaces {
+		return "", fmt.Errorf("nothing was cleared: replace needs a text field, and %s shows none; ctrl+a may select a whole sheet or folder there, so clear it with press_keys", f)
+	}
 	if err := s.SelectAll(ctx, f); err != nil {
 		return "", err
 	}

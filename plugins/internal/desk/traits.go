@@ -54,6 +54,7 @@ type Traits struct {
 	LateFocus         bool // a new focus is told some time after the input that moved it
 	CaretToEnd        bool // an editor that is given the focus has no caret to keep
 	Overlays          bool // an element takes the focus although another covers it
+	DrawsInPanels     bool // an empty panel that takes the focus is drawn by its application, as a canvas is
 	StretchedToggles  bool // a check box may reach far beyond the part that takes clicks
 	TogglesAreButtons bool // a toggle button has the role of a plain one
 	InlineMenus       bool // menus and lists of options are drawn in the window, and may fill slowly

@@ -67,7 +67,8 @@ func (r *Reader) withCanvases(ctx context.Context, scene *desk.Scene, trees ...*
 }
 
 func isCanvas(n *desk.Node) bool {
-	return n.Is(desk.RoleCanvas, desk.RoleDrawingArea) && len(n.Children) == 0 && !n.Offscreen && !n.Hidden
+	isOwnWidget := n.Is(desk.RolePanel) && n.Traits.DrawsInPanels && n.States.Has(desk.Focusable)
+	return (n.Is(desk.RoleCanvas, desk.RoleDrawingArea) || isOwnWidget) && len(n.Children) == 0 && !n.Offscreen && !n.Hidden
 }
 
 func (r *Reader) canvasesOf(ctx context.Context, scene *desk.Scene, t *ui.Tree) (areas []image.Rectangle) {

@@ -152,7 +152,8 @@ func isMereContainer(it *Item) bool {
 func wrapsItsLike(it *Item) bool {
 	switch only := onlyChild(it); it.Role {
 	case "button", "toolbar":
-		return only.Role == "button"
+		isExpander := it.Node.Is(desk.RoleToggleButton) && it.Node.States.Has(desk.Expanded) && only.Name != it.Name
+		return only.Role == "button" && !isExpander
 	case "alert":
 		return only.Role == "alert"
 	}

@@ -10,7 +10,7 @@ import (
 func chromium() *Profile {
 	p := standard("chromium")
 	p.Matches = func(app App) bool { return app.Toolkit == "chromium" }
-	p.LazyPages, p.AnyScale = true, true
+	p.LazyPages, p.AnyScale, p.ShortSelections = true, true, true
 	p.InnerDialogs = true // a page's alert or prompt
 	p.Choice, p.Choosing, p.OptionAction = ChoiceUntold, desk.ChooseInView, "select"
 

@@ -7,7 +7,16 @@ import (
 	"github.com/deskhost/deskhost/plugins/internal/desk"
 )
 
-// firefox also serves Thunderbird. Their own windows are drawn by the engine that draws their pages.
+func thunderbird() *Profile {
+	p := firefox()
+	p.Matches = func(app App) bool {
+		return app.Toolkit == "gecko" && strings.Contains(strings.ToLower(app.Window.App), "thunderbird")
+	}
+	p.MayLackPage = true
+	return p
+}
+
+// firefox draws its own windows with the engine that draws its pages.
 func firefox() *Profile {
 	p := standard("firefox")
 	p.Matches = func(app App) bool { return app.Toolkit == "gecko" }

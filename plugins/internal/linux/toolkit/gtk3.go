@@ -10,7 +10,7 @@ func gtk3() *Profile {
 	p := standard("gtk3")
 	p.Matches = func(app App) bool { return app.Toolkit == "gtk" || app.Toolkit == "gail" }
 	p.Choosing = desk.ChooseDirectly
-	p.ShowsPasswordLength, p.SubmenusInPlace = true, true
+	p.ShowsPasswordLength, p.SubmenusInPlace, p.DrawsInPanels = true, true, true
 
 	p.Visibility = gtk3Visibility
 	p.Children = func(l Layout, n *desk.Node) Listing {

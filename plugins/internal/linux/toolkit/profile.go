@@ -12,7 +12,7 @@ import (
 )
 
 // profiles are tried in order, so an application comes before the toolkit that it is built on.
-var profiles = []*Profile{libreOffice(), gtk418(), gtk414(), gtk4(), gtk3(), qt(), java(), chromium(), firefox(), unknown()}
+var profiles = []*Profile{libreOffice(), gtk418(), gtk414(), gtk4(), gtk3(), qt(), java(), chromium(), thunderbird(), firefox(), unknown()}
 
 // App is what is known of an application before its tree is read.
 type App struct {
@@ -33,6 +33,7 @@ type Profile struct {
 
 	WindowCoordinates bool   // boxes are measured from the window, as the toolkit does not know where that is
 	LazyPages         bool   // a page's tree is built only once a screen reader shows itself
+	MayLackPage       bool   // a window without a page is not waiting for one
 	NoCollection      bool   // the application cannot filter a long list of children
 	FreshHeaders      bool   // a table makes a new object for a header at each question, but keeps those among its children
 	CursorInNameBox   bool   // only the name box tells which cell of a sheet has the cursor
@@ -48,6 +49,7 @@ type Profile struct {
 	GuessesHits     bool   // the first answer to a hit test is a guess
 	UTF16Offsets    bool   // text offsets count a character beyond U+FFFF as two
 	UTF16Insertion  bool   // so does the length of an insertion, which is otherwise in bytes
+	ShortSelections bool   // the ends of a selection, which count characters, are converted once more as if they counted UTF-16 units
 	LosesAstralText bool   // a text with a character beyond U+FFFF reads as empty, but for one unit at a time
 	TextNeedsEnd    bool   // -1 does not stand for the end of a text
 	NoInsertion     bool   // edits through the protocol are not taken, or not noticed

@@ -25,6 +25,13 @@ func (c *controls) Text(ctx context.Context, n *desk.Node, masked bool) (desk.Te
 			*offset = len(utf16.Decode(units[:min(*offset, len(units))]))
 		}
 	}
+	if err == nil && c.profile.ShortSelections && t.Caret != t.SelStart && t.Caret != t.SelEnd {
+		runes := []rune(t.Content)
+		undo := func(offset int) int { return len(utf16.Encode(runes[:min(offset, len(runes))])) }
+		if start, end := undo(t.SelStart), undo(t.SelEnd); t.Caret == start || t.Caret == end {
+			t.SelStart, t.SelEnd = start, min(end, len(runes))
+		}
+	}
 	return t, err
 }
 

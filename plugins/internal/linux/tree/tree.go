@@ -88,7 +88,7 @@ func (t *Tree) age(app *atspi.App) time.Duration {
 // awaitsPage reports whether this is a browser that has not yet built its page's tree, which it only
 // starts on when it is first asked.
 func (c *controls) awaitsPage() bool {
-	if !c.profile.LazyPages || c.reading.Interrupted != nil || c.reading.Window.Type != "normal" {
+	if !c.profile.LazyPages || c.profile.MayLackPage || c.reading.Interrupted != nil || c.reading.Window.Type != "normal" {
 		return false
 	}
 	return !c.sawPage
