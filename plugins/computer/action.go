@@ -1,7 +1,9 @@
 package computer
 
 import (
+	"bytes"
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"image"
@@ -48,6 +50,15 @@ type action struct {
 type point struct {
 	X float64 `json:"x"`
 	Y float64 `json:"y"`
+}
+
+// UnmarshalJSON also reads [x, y], as some of OpenAI's models write a path.
+func (p *point) UnmarshalJSON(data []byte) error {
+	if bytes.HasPrefix(data, []byte("[")) {
+		return json.Unmarshal(data, &[2]*float64{&p.X, &p.Y})
+	}
+	type members point
+	return json.Unmarshal(data, (*members)(p))
 }
 
 func (p point) target() ui.Target { return ui.Target{X: new(pixel(p.X)), Y: new(pixel(p.Y))} }

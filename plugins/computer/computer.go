@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/google/jsonschema-go/jsonschema"
+
 	"github.com/deskhost/deskhost/internal/version"
 	"github.com/deskhost/deskhost/plugins/internal/act"
 	"github.com/deskhost/deskhost/plugins/internal/apps"
@@ -42,8 +44,15 @@ func New() *sdk.Plugin {
 	c := &plugin{actor: act.New(b, apps.Drivers()...), camera: shot.New(b.Screen)}
 	p := sdk.New("computer", version.Number)
 	sdk.Tool(p, "computer", "Use the mouse and keyboard by screenshot pixels, and get the screen afterwards. Takes one action in Anthropic's form "+
-		"(action, coordinate, text) or in OpenAI's (type, x, y, keys), or several in actions.", c.run)
+		"(action, coordinate, text) or in OpenAI's (type, x, y, keys), or several in actions.", c.run, sdk.Schema(allowPairs))
 	return p
+}
+
+func allowPairs(s *jsonschema.Schema) {
+	for _, action := range []*jsonschema.Schema{s, s.Properties["actions"].Items} {
+		path := action.Properties["path"]
+		path.Items = &jsonschema.Schema{AnyOf: []*jsonschema.Schema{path.Items, {Type: "array", Items: &jsonschema.Schema{Type: "number"}, MinItems: new(2), MaxItems: new(2)}}}
+	}
 }
 
 // steps checks every action before any is carried out.
