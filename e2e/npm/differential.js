@@ -46,6 +46,8 @@ const scripts = {
     await client.unsubscribeResource({ uri });
 
     const research = { name: call.prefix + "simulate-research-query", arguments: { topic: "python", ambiguous: true } };
+    const other = { method: "tools/call", params: { ...research, arguments: { topic: "other" }, task: {} } };
+    await client.experimental.tasks.cancelTask((await client.request(other, types.CreateTaskResultSchema)).task.taskId);
     const events = [];
     for await (const event of client.experimental.tasks.callToolStream(research)) events.push(event);
     note([events[0].type, events.at(-1).result.content, (await client.experimental.tasks.listTasks()).tasks.map((task) => task.status)]);

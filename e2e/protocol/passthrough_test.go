@@ -201,7 +201,7 @@ func TestUnlistedToolsAreFoundAndAClashIsTold(t *testing.T) {
 	}
 	Contains(t, c.InitializeResult().Instructions, "The tools of files are not in your list", "action::write_file is skipped")
 	Contains(t, toolsOf(t, c)["action__write_file"].Description, `hides plugin "files"`)
-	for query, want := range map[string]string{"rename a file": "move_file", "Trees": "directory_tree", "list_directory": "list_directory", "zebra": ""} {
+	for query, want := range map[string]string{"rename a file": "move_file", "Trees": "directory_tree", "allowed directories": "list_allowed_directories", "list_directory": "list_directory", "zebra": ""} {
 		var found struct {
 			Tools []struct {
 				Name string `json:"tool_name"`
@@ -213,4 +213,12 @@ func TestUnlistedToolsAreFoundAndAClashIsTold(t *testing.T) {
 		}
 	}
 	Contains(t, c.Call(t, "run_commands", Args{"commands": []Args{{"tool_name": "list_allowed_directories"}}}).Text, dir)
+}
+
+func TestASharedServerIsNotGuessedAtBetweenTokens(t *testing.T) {
+	h := start(t, strings.ReplaceAll(team, `["other"]`, `["fixture"]`)+fixture(t), "fixture")
+	for _, c := range [][2]string{{"ann", "ann on it"}, {"bob", `scope = \"session\"`}} {
+		client := h.Connect(t, Dial{Token: c[0] + "-has-a-long-token", Options: model(c[0], func() {})})
+		Contains(t, client.Call(t, "test_sampling", Args{"prompt": "it"}).Text, c[1])
+	}
 }

@@ -134,7 +134,7 @@ func (g *Gateway) serveTasks(ctx context.Context, c *client, owner string, m *me
 	case mcp.MethodTasksResult:
 		return g.awaitTask(ctx, d, m, out)
 	case mcp.MethodTasksCancel:
-		if !d.task.update(func(s *taskStatus) { s.Status = mcp.TaskStatusCancelled }) {
+		if !d.task.update(func(s *taskStatus) { s.Status, s.Message = mcp.TaskStatusCancelled, "" }) {
 			return refuse(m.id, mcp.INVALID_PARAMS, "the task has ended already")
 		}
 		d.cancel(errCancelled)

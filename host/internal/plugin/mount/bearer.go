@@ -26,6 +26,9 @@ func (w *httpLink) authorized(req *http.Request) (*http.Response, error) {
 		token, err := c.login.Token(req.Context(), rejected)
 		if err != nil && req.Context().Err() == nil {
 			c.log.Warn("the login could not be renewed", "error", err)
+			if x, ok := req.Context().Value(exchangeKey{}).(*exchange); ok {
+				x.unrenewed.Store(&err)
+			}
 		}
 		if token != "" {
 			c.token.Store(&token)

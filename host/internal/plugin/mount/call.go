@@ -106,7 +106,7 @@ func (c *Conn) perform(ctx context.Context, abandon <-chan struct{}, call tool.C
 		})
 		return fields, err
 	}
-	ctx, leave := c.audience.enter(ctx, call.Client)
+	ctx, leave := c.audience.enter(ctx, call)
 	defer leave()
 	given := params{}
 	switch call.Method {

@@ -89,6 +89,7 @@ type Conn struct {
 	changed chan struct{}
 
 	declared mcpwire.Object // the capabilities that the server is told of
+	first    *tool.Client   // for which it was made, if it is not shared
 	audience audience
 	watchers *Watchers
 
@@ -118,7 +119,8 @@ func newConn(o Options) *Conn {
 		declared: allCapabilities(), audience: audience{shared: o.Shared, running: map[*visit]struct{}{}}, watchers: cmp.Or(o.Watchers, new(Watchers)),
 	}
 	if !o.Shared && o.First != nil {
-		c.audience.latest, c.declared = &visit{o.First.Client}, cmp.Or(o.First.Client, new(tool.Client)).Capabilities
+		c.first, c.audience.latest = o.First.Client, &visit{client: o.First.Client, owner: o.First.Origin.Owner}
+		c.declared = cmp.Or(o.First.Client, new(tool.Client)).Capabilities
 	}
 	if c.log == nil {
 		c.log = hclog.NewNullLogger()

@@ -209,6 +209,9 @@ func (w *httpLink) request(ctx context.Context, req transport.JSONRPCRequest) (*
 
 // explain words a transport's error anew, because mcp-go and net/http quote the URL and the body.
 func (w *httpLink) explain(err error, x *exchange) error {
+	if why := x.unrenewed.Load(); why != nil && x.status.Load() == http.StatusUnauthorized {
+		return fmt.Errorf("the login could not be renewed (%s), and %w", (*why).Error(), status(http.StatusUnauthorized))
+	}
 	if code := x.status.Load(); code >= 400 {
 		return status(code)
 	}

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/mark3labs/mcp-go/mcp"
 
@@ -35,7 +36,7 @@ func (c *Conn) receive(message mcpwire.Object, cause *visit, reply func(json.Raw
 		reply(mcpwire.Encode(response))
 	}
 	question := mcpwire.Object{{Name: "method", Value: message.Get("method")}, {Name: "params", Value: withoutTask(message.Child("params")).Raw()}}
-	client, err := c.audience.meant(cause)
+	client, err := c.audience.meant(cause, message.Child("params"))
 	switch {
 	case method == mcp.MethodPing:
 		respond(json.RawMessage(`{}`), nil)
@@ -83,6 +84,24 @@ func (c *Conn) put(client *tool.Client, id string, question mcpwire.Object, resp
 	}()
 }
 
+// awaitRoots gives a server that asks for roots as it starts the time to take them in, before its first call.
+func (c *Conn) awaitRoots(ctx context.Context, s *session) {
+	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
+	defer cancel()
+	for quiet := 0; quiet < 2; quiet++ {
+		if _, err := c.ask(ctx, s, mcp.MethodPing, params{}); err != nil {
+			return
+		}
+		c.mu.Lock()
+		asking := len(c.questions) > 0
+		c.mu.Unlock()
+		if asking {
+			quiet = -1
+			time.Sleep(50 * time.Millisecond)
+		}
+	}
+}
+
 func (c *Conn) announceRoots() {
 	ctx, cancel := context.WithTimeout(c.life, asidePatience)
 	defer cancel()
@@ -105,7 +124,7 @@ func (c *Conn) heard(method mcp.MCPMethod, fields mcpwire.Object, cause *visit) 
 		fields.Remove("_meta") // names the host's subscription
 		c.watchers.tell(fields)
 	case "notifications/message", "notifications/elicitation/complete":
-		c.tell(method, withoutTask(fields), cause)
+		c.tell(method, fields, cause)
 	case mcp.MethodNotificationCancelled:
 		c.mu.Lock()
 		defer c.mu.Unlock()
@@ -125,7 +144,7 @@ func (c *Conn) heard(method mcp.MCPMethod, fields mcpwire.Object, cause *visit) 
 
 // tell drops what is for nobody in particular. It is not logged either: servers put arguments in their messages.
 func (c *Conn) tell(method mcp.MCPMethod, fields mcpwire.Object, cause *visit) {
-	if client, _ := c.audience.meant(cause); client != nil {
-		client.Tell(method, fields)
+	if client, _ := c.audience.meant(cause, fields); client != nil {
+		client.Tell(method, withoutTask(fields))
 	}
 }

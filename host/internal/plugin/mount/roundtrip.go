@@ -24,7 +24,8 @@ const bulky = 16 << 10
 type exchange struct {
 	status         atomic.Int32 // of the request itself, not of an attempt to resume its stream
 	unknownSession atomic.Bool
-	page           atomic.Bool // the answer was HTML
+	page           atomic.Bool           // the answer was HTML
+	unrenewed      atomic.Pointer[error] // why the login gave no new token
 	result         atomic.Pointer[json.RawMessage]
 }
 

@@ -59,6 +59,9 @@ func (c *Conn) initialize(ctx context.Context, l link) (*session, error) {
 	if err := l.notify(ctx, notification("notifications/initialized", nil)); err != nil {
 		return nil, err
 	}
+	if first := c.first; first.Offers(mcpwire.Object{{Name: "method", Value: mcpwire.Encode(mcp.MethodListRoots)}}) {
+		c.awaitRoots(ctx, s)
+	}
 	return c.greeted(ctx, s, result), nil
 }
 

@@ -14,6 +14,7 @@ import (
 // awaitTask returns the result of a call that the server has made a task of. Its status becomes the call's progress.
 func (c *Conn) awaitTask(ctx context.Context, abandon <-chan struct{}, call tool.Call, task mcpwire.Object) (mcpwire.Object, error) {
 	id := task.Get("taskId")
+	c.audience.nameTask(ctx, task.Text("taskId"))
 	if call.Progress != nil {
 		polling, stop := context.WithCancel(ctx)
 		stopped := make(chan struct{})
