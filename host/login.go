@@ -82,5 +82,5 @@ func remotePlugin(path, name string) (config.Plugin, error) {
 		}
 		return p, nil
 	}
-	return config.Plugin{}, fmt.Errorf("%s has no plugin %q with a url; those with one are: %s", path, name, cmp.Or(strings.Join(names, ", "), "none"))
+	return config.Plugin{}, fmt.Errorf("%s has no plugin %q with a url; those with one are: %s. --config names another file", path, name, cmp.Or(strings.Join(names, ", "), "none"))
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"image"
+	"slices"
 	"time"
 
 	"github.com/deskhost/deskhost/host/internal/agent/model"
@@ -35,6 +36,9 @@ func Probe(ctx context.Context, settings *config.Config) (string, error) {
 	if len(reply.Calls) == 0 {
 		return "", fmt.Errorf("the model answered and called no tool (%.200q); check that it and its server support tools, and that max_tokens leaves room for its thinking",
 			cmp.Or(reply.Text, reply.Refusal))
+	}
+	if call := reply.Calls[0]; call.Malformed != nil || !slices.ContainsFunc(c.Tools, func(t model.Tool) bool { return t.Name == call.Name }) {
+		return "", fmt.Errorf("the model called %.100q, but that is no tool of its, or its arguments are no JSON object; check that it and its server support tools", call.Name)
 	}
 	return fmt.Sprintf("%s called a tool after %s, for %d tokens", settings.Model.Name, time.Since(began).Round(time.Millisecond), reply.Usage.Input+reply.Usage.Output), nil
 }

@@ -34,8 +34,11 @@ func search(tools []router.ToolInfo, words []string) []router.ToolInfo {
 		}
 	}
 	for _, word := range words {
-		if singular := strings.TrimSuffix(word, "s"); len(singular) > 2 {
-			word = singular
+		for _, ending := range []string{"ies", "es", "s", "y"} {
+			if stem, has := strings.CutSuffix(word, ending); has && len(stem) > 2 {
+				word = stem
+				break
+			}
 		}
 		var having []int
 		for i, text := range texts {

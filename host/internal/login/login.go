@@ -72,6 +72,10 @@ func (s *Saved) SignIn(ctx context.Context, o Options) error {
 		return err
 	}
 	err = withoutBody(handler.Authorize(ctx, probe, &http.Response{StatusCode: http.StatusUnauthorized, Header: challenge.Header, Body: http.NoBody}))
+	if err != nil && strings.Contains(err.Error(), "<") { // the library quotes error pages
+		words, _, _ := strings.Cut(err.Error(), "<")
+		err = errors.New(strings.TrimRight(words, ": \n"))
+	}
 	switch {
 	case err != nil && challenge.StatusCode != http.StatusUnauthorized:
 		return fmt.Errorf("the server does not ask for a login (it answers HTTP %d), and none could be made: %w", challenge.StatusCode, err)

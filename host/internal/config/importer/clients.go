@@ -19,6 +19,7 @@ import (
 
 // clientServer is one server as Claude Desktop, Cursor, VS Code and Gemini CLI save it.
 type clientServer struct {
+	CallTimeout                               string // only from Codex, since the others do not agree on a unit
 	Command, Cwd                              string
 	URL, ServerURL, HTTPURL                   string
 	Args                                      []*scalar
@@ -172,7 +173,7 @@ func (d *document) addClientServer(server entry, expand expander) error {
 		return nil
 	}
 	for _, key := range slices.Sorted(maps.Keys(all)) {
-		if !slices.Contains(strings.Fields("command cwd url serverurl httpurl args env headers disabled enabled disabledtools excludetools includetools type transport"), strings.ToLower(key)) {
+		if !slices.Contains(strings.Fields("command cwd url serverurl httpurl args env headers disabled enabled disabledtools excludetools includetools calltimeout type transport"), strings.ToLower(key)) {
 			d.warn("server %q: the setting %q has no counterpart, and was left out", name, key)
 		}
 	}
@@ -194,6 +195,9 @@ func (d *document) addClientServer(server entry, expand expander) error {
 			command = append(command, string(*arg))
 		}
 		settings = expand.program(command, texts(s.Env), cmp.Or(s.Cwd, server.project))
+	}
+	if s.CallTimeout != "" {
+		settings = append(settings, "timeout = "+quote(s.CallTimeout))
 	}
 	if len(s.IncludeTools) > 0 {
 		settings = append(settings, "allow = "+expander(quote).list(s.IncludeTools))
@@ -226,12 +230,15 @@ func (d *document) program(name, command string, hasArgs bool) []string {
 }
 
 // clientVariables expands what the file's own client would. Claude Desktop expands nothing,
-// so a plain ${NAME} is a variable only in Claude Code's files.
+// so a plain ${NAME} is a variable only in Claude Code's and Gemini CLI's files.
 func (d *document) clientVariables(path string) expander {
 	path, _ = filepath.Abs(path)
 	workspace := filepath.Dir(path)
 	if strings.HasPrefix(filepath.Base(workspace), ".") { // .vscode or .cursor
 		workspace = filepath.Dir(workspace)
+	}
+	if filepath.Base(filepath.Dir(path)) == ".gemini" {
+		return expanding(`\$(?:(\w+)|\{(\w+)\})`, func(groups []string) (expression, text string) { return env(groups[1] + groups[2]), "" })
 	}
 	claudeCode := slices.Contains([]string{".mcp.json", ".claude.json"}, filepath.Base(path))
 	return expanding(`\$\{(?:(\w+):)??([\w./][\w./()-]*?)(:-([^}]*))?\}`, func(groups []string) (expression, text string) {

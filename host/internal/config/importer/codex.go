@@ -62,6 +62,9 @@ func fromCodex(s map[string]any) map[string]any {
 		}
 		env[fmt.Sprint(name)] = variable(name)
 	}
+	if seconds := take("tool_timeout_sec"); seconds != nil {
+		s["callTimeout"] = fmt.Sprintf("%vs", seconds)
+	}
 	s["headers"], s["env"], s["includeTools"], s["disabledTools"] = headers, env, take("enabled_tools"), take("disabled_tools")
 	return s
 }

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/hashicorp/hcl/v2"
@@ -215,6 +216,7 @@ command = "cat"
 env_vars = ["API_KEY"]
 enabled_tools = ["x"]
 startup_timeout_sec = 20
+tool_timeout_sec = 90
 [mcp_servers.b.env]
 N = "2"
 [mcp_servers.off]
@@ -223,8 +225,17 @@ enabled = false
 `, "\n", "\r\n")))
 	remote.Headers = map[string]string{"Authorization": "Bearer t", "X-A": "1"}
 	cat.Env, cat.Allow = map[string]string{"API_KEY": "k", "N": "2"}, []string{"x"}
+	cat.Timeout = 90 * time.Second
 	if diff := cmp.Diff([]config.Plugin{remote, cat}, cfg.Plugins); diff != "" {
 		t.Error(diff)
 	}
 	mentions(t, warnings, "startup_timeout_sec", `"off" is disabled`)
+
+	gemini := filepath.Join(t.TempDir(), ".gemini")
+	if err := os.CopyFS(gemini, os.DirFS(filepath.Dir(save(t, "settings.json", `{"mcpServers":{"a":{"command":"$HOME/s","args":["${TOKEN}"]}}}`)))); err != nil {
+		t.Fatal(err)
+	}
+	if cfg, _ = imported(t, filepath.Join(gemini, "settings.json")); !cmp.Equal(cfg.Plugins[0].Command, []string{"/home/me/s", "t"}) {
+		t.Errorf("Gemini's command is %q", cfg.Plugins[0].Command)
+	}
 }
