@@ -82,5 +82,5 @@ func TestWidgetsThatTellLittle(t *testing.T) {
 		f.do(t, "click", args{"name": "More"})
 		f.wantLast(t, want)
 	}
-	f.Fail(t, "type_text", args{"text": "", "replace": true}, "nothing was cleared")
+	f.Fail(t, "type_text", args{"x": 640, "y": 450, "text": "", "replace": true}, "nothing was cleared")
 }

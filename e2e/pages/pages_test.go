@@ -113,6 +113,18 @@ var cases = []struct {
 		}
 		p.want("[one.value, many.value]", []string{"a 🙂 2 b", "🙂🙂 x\ny 2 z"})
 	}},
+	{"a busy page's silence proves no click", "suggest.html", func(p page) {
+		p.Eval(p.t, `document.body.innerHTML = '<input aria-label=Other><label style="display:block;height:300px">Town <input></label>' +
+			'<div id=port style="height:60px;overflow:auto"><button onclick="hits++">Far</button><div style="height:900px"></div></div>'; hits = 0`)
+		p.do("wait_for", args{"name": "Far"})
+		for i, freeze := range []string{"900", "2300"} {
+			p.Eval(p.t, "port.scrollTop = 200") // its box now lies over the label
+			p.do("wait_for", args{"name": "Other"})
+			p.Eval(p.t, "void setTimeout(() => { for (const end = Date.now() + "+freeze+"; Date.now() < end; ); }, 50)")
+			p.click("Far")
+			p.want("hits", i+1)
+		}
+	}},
 	{"a suggestion is chosen", "suggest.html", func(p page) {
 		p.set("City", "Berlin")
 		p.want("chosen", "Berlin")

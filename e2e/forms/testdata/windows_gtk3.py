@@ -5,9 +5,10 @@ import time
 
 import gi
 
+gi.require_version("Gdk", "3.0")
 gi.require_version("Gtk", "3.0")
 gi.require_version("Vte", "2.91")
-from gi.repository import GLib, Gtk, Vte
+from gi.repository import Gdk, GLib, Gtk, Vte
 
 
 def log(line: str) -> None:
@@ -114,6 +115,8 @@ def own_widgets() -> None:
 
     icons = Gtk.Layout(can_focus=True, height_request=150)
     icons.connect_after("draw", draw)
+    icons.add_events(Gdk.EventMask.BUTTON_PRESS_MASK)
+    icons.connect("button-press-event", lambda *_: icons.grab_focus())
     toolbar, item = Gtk.Toolbar(), Gtk.ToolItem()
     item.add(named(Gtk.Entry(), "Formula"))
     toolbar.add(item)

@@ -24,9 +24,10 @@ func (c *controls) HitTest(ctx context.Context, n *desk.Node, p image.Point) (*d
 	if guesses {
 		ask = c.awaitObjectAt
 	}
+	began := time.Now()
 	path, err := ask(ctx, page.ID, at)
 	if err == nil && guesses && path == page.ID {
-		return c.hitOnText(ctx, n, at)
+		return c.hitOnText(ctx, n, at, began)
 	}
 	if frame := n.Closest(desk.RoleDocumentWeb); err == nil && frame != page && path == frame.ID {
 		// The point does reach the frame. Inside one that has a process of its own, it may have been misplaced.
@@ -76,13 +77,20 @@ func (c *controls) awaitObjectAt(ctx context.Context, page string, at image.Poin
 
 // hitOnText serves a page that has answered with its document, or not at all. Then the point is on the text of
 // some control, and the guess, which misses what lies outside its ancestors' boxes, counts only if it is one.
-func (c *controls) hitOnText(ctx context.Context, n *desk.Node, at image.Point) (*desk.Node, error) {
+func (c *controls) hitOnText(ctx context.Context, n *desk.Node, at image.Point, asked time.Time) (*desk.Node, error) {
 	path, err := c.guessOverText(ctx, n.Page(), at)
 	if err != nil {
 		return nil, err
 	}
+	if wasSlow := time.Since(asked) > 400*time.Millisecond; wasSlow && path != n.Page().ID { // it may have been silent only as it was busy
+		if own, err := c.awaitObjectAt(ctx, n.Page().ID, at); err != nil {
+			return nil, err
+		} else if own != n.Page().ID {
+			return c.relative(ctx, n, own)
+		}
+	}
 	guess, err := c.relative(ctx, n, path)
-	if err == nil && path != n.Page().ID && n.IsControl() && !guess.IsControl() {
+	if err == nil && path != n.Page().ID && n.IsControl() && !n.Offscreen && !guess.IsControl() {
 		return n, nil
 	}
 	return guess, err
