@@ -1,13 +1,11 @@
 package mount
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/mark3labs/mcp-go/client/transport"
@@ -24,51 +22,6 @@ const (
 	// progressBacklog reports may wait for a slow listener; later ones are dropped.
 	progressBacklog = 1024
 )
-
-// rememberMirrored returns the tools without those whose arguments cannot be put into headers as they ask.
-func (c *Conn) rememberMirrored(tools []json.RawMessage) []json.RawMessage {
-	mirrored, excluded := map[string]*mcp.Tool{}, []string{}
-	tools = slices.DeleteFunc(tools, func(raw json.RawMessage) bool {
-		if !bytes.Contains(raw, []byte("x-mcp-header")) {
-			return false
-		}
-		fields := mcpwire.Split(raw)
-		t := &mcp.Tool{RawInputSchema: fields.Get("inputSchema")}
-		if mcp.ValidateParamHeaderAnnotations(t) != nil {
-			excluded = append(excluded, fmt.Sprintf("left out: tool %.100q has an invalid x-mcp-header", fields.Text("name")))
-			return true
-		}
-		mirrored[fields.Text("name")] = t
-		return false
-	})
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.mirrored, c.excluded = mirrored, excluded
-	return tools
-}
-
-// mirror adds the headers in which a modern HTTP server wants a call's name and marked arguments repeated.
-func (c *Conn) mirror(ctx context.Context, s *session, req transport.JSONRPCRequest, name string) error {
-	c.mu.Lock()
-	t, listed := c.mirrored[name], c.mirrored != nil
-	c.mu.Unlock()
-	if req.Method != string(mcp.MethodToolsCall) {
-		t = nil
-	} else if !listed {
-		if _, err := c.tools(ctx, s); err != nil {
-			return err
-		}
-		return c.mirror(ctx, s, req, name)
-	}
-	encoded, _ := mcp.EncodeHeaderValue(name)
-	req.Header.Set(mcp.HeaderName, encoded)
-	if t != nil {
-		for header, value := range mcp.GenerateParamHeaders(t, mcpwire.Encode(req.Params)) {
-			req.Header.Set(header, value)
-		}
-	}
-	return nil
-}
 
 // Call implements tool.Conn. MCP lets a server drop a cancelled call without a word,
 // so ErrAbandoned does not prove that it is still at work.
@@ -251,45 +204,4 @@ func (c *Conn) listen(report func(tool.Progress)) (token int64, finish func()) {
 		close(reports)
 		<-done
 	}
-}
-
-func isListOrAbsent(value json.RawMessage) bool {
-	return mcpwire.IsArray(value) || mcpwire.Absent(value)
-}
-
-func result(fields mcpwire.Object) *tool.Result {
-	const malformed = "the server answered with something other than a tool's result; the call may have taken effect"
-	if fields == nil || !isListOrAbsent(fields.Get("content")) {
-		return tool.Failuref(malformed)
-	}
-	r := &tool.Result{IsError: string(fields.Get("isError")) == "true"}
-	for block := range mcpwire.Elements(fields.Get("content")) {
-		if !mcpwire.IsObject(block) {
-			return tool.Failuref(malformed)
-		}
-		r.Content = append(r.Content, tool.Content{Raw: block})
-	}
-	if !mcpwire.Absent(fields.Get("structuredContent")) {
-		r.Structured = fields.Get("structuredContent")
-	}
-	fields.Remove("content", "structuredContent", "isError")
-	r.Extra = members(fields)
-	return r
-}
-
-// members leaves out resultType and that part of _meta which describes the hop between the host and the server.
-func members(fields mcpwire.Object) (kept map[string]json.RawMessage) {
-	for _, m := range fields {
-		if m.Name == "_meta" {
-			m.Value = mcpwire.ForwardedMeta(mcpwire.Split(m.Value))
-		}
-		if m.Value == nil || m.Name == "resultType" {
-			continue
-		}
-		if kept == nil {
-			kept = map[string]json.RawMessage{}
-		}
-		kept[m.Name] = m.Value
-	}
-	return kept
 }
