@@ -53,13 +53,13 @@ func TestSecretGoesOnlyToItsFieldOnItsOrigin(t *testing.T) {
 				t.Errorf("from %d it reads %q, with %v", offset, page.Text, page.Raw.Meta)
 			}
 		}
-		b.Eval(t, `document.body.insertAdjacentHTML("afterbegin", '<input type=password aria-label=Jumpy oninput="if (value.length == 3) user.focus()">')`)
+		b.Eval(t, `document.body.insertAdjacentHTML("afterbegin", '<input type=password aria-label=Jumpy oninput="if (value.length == 3) plain.focus()"><textarea id=plain></textarea>')`)
 		b.Call(t, "wait_for", Args{"name": "Jumpy", "timeout_ms": Patience.Milliseconds()})
 		try("type_text", Args{"name": "Jumpy", "secret": "shop"}).WantError(t, "the rest was not typed")
-		if strayed := string(b.Eval(t, "user.value.length")); strayed != "1" {
+		if strayed := string(b.Eval(t, "plain.value.length")); strayed != "1" {
 			t.Errorf("%s characters went to the next field", strayed)
 		}
-		try("click", Args{"name": "Log in"})
+		Contains(t, try("click", Args{"name": "Log in"}).Text, "Clicked")
 		try("wait_for", Args{"name": "Welcome"})
 		poll.Until(t, "the title has it", func() bool { return strings.Contains(try("list_windows", nil).Text, "Hello [secret shop]") })
 		try("ui_detection", nil)
