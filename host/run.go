@@ -54,6 +54,7 @@ func run(cfg *config.Config, log *hostLog, socket string, stdio bool, picked adm
 	ctx, beginShutdown := context.WithCancel(context.Background())
 	defer beginShutdown()
 	hangups := watchSignals(log, beginShutdown)
+	go limitGarbage(ctx)
 
 	h := &host{config: cfg, log: log}
 	defer h.close()

@@ -55,6 +55,10 @@ approval { tools = ["held_*"] }`, hogToken, otherToken))
 		round(alone)
 	}
 
+	// Or the sessions that only ask for desktops could leave these none.
+	for _, session := range []string{"large", "empty", "queue", "approvals", "unread", "flood", "desktop-0"} {
+		h.Connect(b, Dial{Token: hogToken, Path: "?session=" + session}).Call(b, "shared_pid", nil)
+	}
 	ctx, stop := context.WithCancel(b.Context())
 	hogging := hog(ctx, h, b.TempDir())
 	for b.Loop() {
