@@ -57,7 +57,7 @@ func TestComputerTakesBothMakersActions(t *testing.T) {
 		{`{"type":"click","button":"wheel","x":220,"y":300,"keys":["CTRL"]}`, "down ctrl+1 x1 220,300"},
 		{`{"type":"click","button":"forward","x":240,"y":300}`, "down 4 x1 240,300"},
 		{`{"type":"double_click","x":260,"y":300,"keys":null}`, "down 0 x1 260,300|down 0 x2 260,300"},
-		{`{"type":"drag","path":[[280,300],[350,500],[700,300]]}`, "down 0 x1 280,300|over 1|up 700,300"},
+		{`{"type":"drag","path":[[300,320],[350,500],[700,300]]}`, "down 0 x1 300,320|over 1|up 700,300"},
 		{`{"type":"drag","path":[{"x":280,"y":300},{"x":350,"y":500},{"x":700,"y":300}]}`, "down 0 x1 280,300|over 1|up 700,300"},
 		{`{"type":"move","x":350,"y":500}`, "over 0"},
 		{`{"type":"scroll","x":300,"y":300,"scroll_x":0,"scroll_y":30}`, "wheel 0,1"},

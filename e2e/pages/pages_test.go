@@ -11,6 +11,7 @@ import (
 
 	"github.com/deskhost/deskhost/e2e/browsertest"
 	"github.com/deskhost/deskhost/e2e/hosttest"
+	"github.com/deskhost/deskhost/internal/poll"
 )
 
 type args = hosttest.Args
@@ -121,7 +122,8 @@ var cases = []struct {
 			p.Eval(p.t, "port.scrollTop = 200") // its box now lies over the label
 			p.do("wait_for", args{"name": "Other"})
 			p.Eval(p.t, "void setTimeout(() => { for (const end = Date.now() + "+freeze+"; Date.now() < end; ); }, 50)")
-			p.click("Far")
+			// A tree that the freeze has kept from learning of the scroll may lead to a refusal, but never to a click elsewhere.
+			poll.Until(p.t, "the click is made", func() bool { return !p.Try(p.t, "click", args{"name": "Far"}).IsError })
 			p.want("hits", i+1)
 		}
 	}},
