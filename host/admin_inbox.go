@@ -20,8 +20,7 @@ func approvalCommand() *cobra.Command {
 		Short: "Let a waiting call run, once",
 		Args:  arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			_, err := ask(cmd, admin.AnswerItem, admin.AnswerRequest{ItemRef: admin.ItemRef{Kind: inbox.Approval, ID: args[0]}, Approve: true})
-			return say(cmd, err, "approved %s", args[0])
+			return answerItem(cmd, inbox.Approval, args[0], admin.AnswerRequest{Approve: true}, "approved")
 		},
 	}
 	deny := &cobra.Command{
@@ -29,8 +28,7 @@ func approvalCommand() *cobra.Command {
 		Short: "Refuse a waiting call",
 		Args:  arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			_, err := ask(cmd, admin.AnswerItem, admin.AnswerRequest{ItemRef: admin.ItemRef{Kind: inbox.Approval, ID: args[0]}, Text: reason})
-			return say(cmd, err, "denied %s", args[0])
+			return answerItem(cmd, inbox.Approval, args[0], admin.AnswerRequest{Text: reason}, "denied")
 		},
 	}
 	deny.Flags().StringVar(&reason, "reason", "", "tell the agent this `text`")
@@ -44,10 +42,15 @@ func questionCommand() *cobra.Command {
 			Short: "Answer a question",
 			Args:  arguments(2, 2),
 			RunE: func(cmd *cobra.Command, args []string) error {
-				_, err := ask(cmd, admin.AnswerItem, admin.AnswerRequest{ItemRef: admin.ItemRef{Kind: inbox.Question, ID: args[0]}, Text: args[1]})
-				return say(cmd, err, "answered %s", args[0])
+				return answerItem(cmd, inbox.Question, args[0], admin.AnswerRequest{Text: args[1]}, "answered")
 			},
 		})
+}
+
+func answerItem(cmd *cobra.Command, kind inbox.Kind, id string, answer admin.AnswerRequest, done string) error {
+	answer.ItemRef = admin.ItemRef{Kind: kind, ID: id}
+	_, err := ask(cmd, admin.AnswerItem, answer)
+	return say(cmd, err, "%s %s", done, id)
 }
 
 func inboxListCommand(kind inbox.Kind) *cobra.Command {

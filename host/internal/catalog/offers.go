@@ -66,11 +66,11 @@ func (t *Table) Instructions() string {
 			parts = append(parts, fmt.Sprintf("From plugin %q, whose tools are named %s__%s* here:\n%s", c.Name, c.Type, c.Prefix, s.Instructions))
 		}
 	}
-	notes := t.Warnings
+	notes := slices.Clone(t.Warnings)
 	if unlisted != nil {
-		notes = append(slices.Clone(notes), fmt.Sprintf("The tools of %s are not in your list: search them with list_tools and its query.", strings.Join(unlisted, ", ")))
+		notes = append(notes, fmt.Sprintf("The tools of %s are not in your list: search them with list_tools and its query.", strings.Join(unlisted, ", ")))
 	}
-	return strings.Join(append(notes[:len(notes):len(notes)], parts...), "\n\n")
+	return strings.Join(append(notes, parts...), "\n\n")
 }
 
 func sameOffers(a, b *Table) bool {
