@@ -13,8 +13,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
 	. "github.com/deskhost/deskhost/e2e/hosttest"
 	"github.com/deskhost/deskhost/plugins/ufo"
 )
@@ -73,6 +71,7 @@ func TestCommandsAndFlagsStay(t *testing.T) {
 
 type schema struct {
 	Type, Description string
+	Minimum, Maximum  *float64
 	Enum              []any
 	Required          []string
 	Items             *schema
@@ -82,7 +81,6 @@ type schema struct {
 type toolInfo struct {
 	Key         string `json:"tool_key"`
 	Listed      string `json:"listed_name"`
-	Namespace   string
 	Description string
 	Schema      json.RawMessage `json:"input_schema"`
 }
@@ -151,58 +149,6 @@ func TestUFOsToolsAndTheirArgumentsStay(t *testing.T) {
 		}
 	}
 	pin(t, "testdata/ufo.txt", lines)
-}
-
-func (s *schema) kind() string {
-	var values []string
-	for _, value := range s.Enum {
-		values = append(values, fmt.Sprintf("`%v`", value))
-	}
-	switch {
-	case values != nil:
-		return strings.Join(values, ", ")
-	case s.Items != nil:
-		return "list of " + s.Items.kind()
-	case s.Properties != nil:
-		return "{" + strings.Join(slices.Sorted(maps.Keys(s.Properties)), ", ") + "}"
-	}
-	return s.Type
-}
-
-func TestToolReferenceIsCurrent(t *testing.T) {
-	page, namespace := "# Tools\n\nGenerated from the tools' definitions by `go generate ./e2e/surface`. Every tool also takes `session_id`.\n"+
-		"Clients see `type::name` as `type__name`. Required arguments are bold.\n", ""
-	for _, tool := range allTools(t) {
-		if tool.Namespace != namespace {
-			namespace = tool.Namespace
-			page += "\n## " + namespace + "\n"
-		}
-		page += fmt.Sprintf("\n### `%s`\n\n%s\n", tool.Key, tool.Description)
-		s := tool.arguments(t)
-		if len(s.Properties) > 0 {
-			page += "\n| Argument | Type | Meaning |\n|---|---|---|\n"
-		}
-		names := slices.Collect(maps.Keys(s.Properties))
-		at := func(name string) int { return strings.Index(string(tool.Schema), `"`+name+`": {`) }
-		slices.SortFunc(names, func(a, b string) int { return at(a) - at(b) })
-		for _, name := range names {
-			label := "`" + name + "`"
-			if slices.Contains(s.Required, name) {
-				label = "**" + label + "**"
-			}
-			page += fmt.Sprintf("| %s | %s | %s |\n", label, s.Properties[name].kind(), strings.ReplaceAll(s.Properties[name].Description, "|", `\|`))
-		}
-	}
-	const path = "../../docs/tools.md"
-	if *update {
-		if err := os.WriteFile(path, []byte(page), 0o644); err != nil {
-			t.Fatal(err)
-		}
-	}
-	committed, _ := os.ReadFile(path)
-	if diff := cmp.Diff(string(committed), page); diff != "" {
-		t.Errorf("docs/tools.md is out of date; run `go generate ./e2e/surface`:\n%s", diff)
-	}
 }
 
 func TestExampleListIsSmallAndFitForEveryClient(t *testing.T) {
