@@ -13,7 +13,7 @@ import (
 	"github.com/deskhost/deskhost/host/internal/tool"
 )
 
-// The limits on the calls that one token has outside any request, as docs/mounting.md states them.
+// The limits on the calls that one token has outside any request, as docs/limits.md states them.
 const (
 	maxDetached      = 64
 	maxDetachedBytes = 128 << 20 // of their requests and results

@@ -9,7 +9,7 @@ import (
 	"github.com/deskhost/deskhost/host/internal/mcpwire"
 )
 
-// The limits on what a client sends, as docs/clients.md states them.
+// The limits on what a client sends, as docs/limits.md states them.
 const (
 	maxMessage = 16 << 20 // bytes
 	maxNesting = 100      // objects and arrays, the message itself included
