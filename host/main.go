@@ -12,16 +12,28 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/deskhost/deskhost/host/internal/admin"
+	"github.com/deskhost/deskhost/host/internal/desktop/serve"
+	"github.com/deskhost/deskhost/host/internal/role"
 	"github.com/deskhost/deskhost/internal/version"
 )
 
 func main() {
-	if err := newRoot().Execute(); err != nil {
+	if err := play(role.Current()); err != nil {
 		if !errors.Is(err, errLogged) {
 			fmt.Fprintln(os.Stderr, "error:", err)
 		}
 		os.Exit(1)
 	}
+}
+
+func play(r role.Role) error {
+	switch r {
+	case role.Plugin:
+		return servePlugin(os.Args[3])
+	case role.Desktop:
+		return serve.Main()
+	}
+	return newRoot().Execute()
 }
 
 func newRoot() *cobra.Command {

@@ -27,16 +27,18 @@ func pluginCommand() *cobra.Command {
 		Short:  "Run a bundled plugin; this is how the host starts one",
 		Hidden: true,
 		Args:   arguments(1, 1),
-		RunE: func(_ *cobra.Command, args []string) error {
-			p := plugins.Find(args[0])
-			if p.New == nil {
-				return fmt.Errorf("there is no bundled plugin %q", args[0])
-			}
-			if p.Threads > 0 {
-				runtime.GOMAXPROCS(p.Threads)
-			}
-			p.New().Serve()
-			return nil
-		},
+		RunE:   func(_ *cobra.Command, args []string) error { return servePlugin(args[0]) },
 	})
+}
+
+func servePlugin(name string) error {
+	p := plugins.Find(name)
+	if p.New == nil {
+		return fmt.Errorf("there is no bundled plugin %q", name)
+	}
+	if p.Threads > 0 {
+		runtime.GOMAXPROCS(p.Threads)
+	}
+	p.New().Serve()
+	return nil
 }

@@ -18,7 +18,6 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/deskhost/deskhost/host/internal/config"
 	"github.com/deskhost/deskhost/host/internal/process"
 )
 
@@ -28,9 +27,12 @@ const (
 	maxQuote   = 2 << 10
 )
 
+// Size takes a config.Size, whose package the inside of a desktop would otherwise have to initialize.
+type Size = struct{ Width, Height int }
+
 // Options say what desktop to bring up. Those that are not functions cross the link.
 type Options struct {
-	Screen, View config.Size
+	Screen, View Size
 	// Isolated says that the desktop shares no files with anyone, and is thrown away whole.
 	Isolated bool
 	// Home and WorkDir are existing directories over there, for the user's files and for the

@@ -5,7 +5,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/deskhost/deskhost/host/internal/config"
+	"github.com/deskhost/deskhost/host/internal/desktop/link"
 )
 
 // SystemPath is the PATH of a desktop that has no other.
@@ -13,7 +13,7 @@ const SystemPath = "/usr/local/bin:/usr/bin:/bin:/usr/local/sbin:/usr/sbin:/sbin
 
 // PluginEnv is what every desktop adds to the environment of its processes:
 // the view, if one is configured, and the toolkits' switches for accessibility.
-func PluginEnv(view config.Size) []string {
+func PluginEnv(view link.Size) []string {
 	env := []string{
 		"ACCESSIBILITY_ENABLED=1", // Chromium and Electron
 		"GNOME_ACCESSIBILITY=1",   // Firefox
@@ -24,7 +24,7 @@ func PluginEnv(view config.Size) []string {
 		"QT_QPA_PLATFORM=xcb",
 	}
 	env = append(env, javaOptions()...)
-	if view != (config.Size{}) {
+	if view != (link.Size{}) {
 		env = append(env, fmt.Sprintf("DESKHOST_VIEW=%dx%d", view.Width, view.Height))
 	}
 	return env

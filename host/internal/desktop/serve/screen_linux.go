@@ -8,14 +8,14 @@ import (
 	"fmt"
 	"strconv"
 
-	"github.com/deskhost/deskhost/host/internal/config"
+	"github.com/deskhost/deskhost/host/internal/desktop/link"
 )
 
 //go:embed openbox.xml
 var openboxConfig string
 
 // startScreen starts the X server, and returns its DISPLAY.
-func (d *desk) startScreen(ctx context.Context, size config.Size) (string, error) {
+func (d *desk) startScreen(ctx context.Context, size link.Size) (string, error) {
 	authority, err := d.writeFile("Xauthority", string(newAuthority()))
 	if err != nil {
 		return "", err
