@@ -35,6 +35,8 @@ type Options struct {
 	Screen, View Size
 	// Isolated says that the desktop shares no files with anyone, and is thrown away whole.
 	Isolated bool
+	// OwnIPC says that it has System V shared memory which nobody else sees, and which ends with it.
+	OwnIPC bool
 	// Home and WorkDir are existing directories over there, for the user's files and for the
 	// desktop's own. By default both are made under the temporary directory.
 	Home, WorkDir string

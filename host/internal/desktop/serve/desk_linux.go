@@ -46,7 +46,7 @@ func (d *desk) open(ctx context.Context, opts link.Options) (link.Inside, error)
 	displayUp := make(chan struct{})
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() (err error) {
-		if display, err = d.startScreen(ctx, opts.Screen); err != nil {
+		if display, err = d.startScreen(ctx, opts); err != nil {
 			return err
 		}
 		close(displayUp)

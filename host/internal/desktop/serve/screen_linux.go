@@ -15,18 +15,21 @@ import (
 var openboxConfig string
 
 // startScreen starts the X server, and returns its DISPLAY.
-func (d *desk) startScreen(ctx context.Context, size link.Size) (string, error) {
+func (d *desk) startScreen(ctx context.Context, opts link.Options) (string, error) {
 	authority, err := d.writeFile("Xauthority", string(newAuthority()))
 	if err != nil {
 		return "", err
 	}
-	d.screen, err = d.startService("the X server (Xvfb)", nil, "Xvfb",
+	argv := []string{"Xvfb",
 		"-displayfd", "1", "-auth", authority, "-nolisten", "tcp", "-noreset",
-		"-screen", "0", fmt.Sprintf("%dx%dx24", size.Width, size.Height), "-dpi", "96",
+		"-screen", "0", fmt.Sprintf("%dx%dx24", opts.Screen.Width, opts.Screen.Height), "-dpi", "96",
 		"-s", "0", // no screen saver
 		"-extension", "GLX", // it would double the memory of an idle desktop
-	)
-	if err != nil {
+	}
+	if opts.OwnIPC { // elsewhere every user could read the segment, and it could outlive the desktop
+		argv = append(argv, "-shmem")
+	}
+	if d.screen, err = d.startService("the X server (Xvfb)", nil, argv...); err != nil {
 		return "", err
 	}
 	number, err := d.screen.await(ctx)
@@ -35,6 +38,9 @@ func (d *desk) startScreen(ctx context.Context, size link.Size) (string, error) 
 	}
 	if _, err := strconv.Atoi(number); err != nil {
 		return "", fmt.Errorf("the X server gave %q for its display's number", number)
+	}
+	if opts.OwnIPC {
+		go freeBlankPagesWhenIdle(d.family, d.screen.child)
 	}
 	return ":" + number, nil
 }

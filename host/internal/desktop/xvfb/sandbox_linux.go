@@ -55,7 +55,7 @@ func (p *provider) openSandboxed(ctx context.Context, opts link.Options, confine
 	}
 	var slirp *network
 	var slirpErr error
-	opts.Isolated, opts.Home, opts.WorkDir = true, homeDir, workDir
+	opts.Isolated, opts.OwnIPC, opts.Home, opts.WorkDir = true, true, homeDir, workDir
 	// No sooner: bubblewrap fails if the loopback interface is up before it has configured it.
 	opts.Greeted = func() {
 		greeted = true
