@@ -17,12 +17,17 @@ const (
 
 // startDesktops opens n sessions, and uses all three plugins in each.
 func (r *run) startDesktops(n int) (*server, error) {
-	host, err := r.startDesktopHost(desktopBlock(usualScreen, n, 0))
+	host, err := r.startDesktopHost(desktopBlock(usualScreen, n, 0) + fmt.Sprintf("sessions { max = %d }\n", crowd))
 	if err != nil {
 		return nil, err
 	}
 	for i := 0; i < n && err == nil; i++ {
-		_, err = host.call("action__set_clipboard", object{"session_id": desk(i), "text": desk(i)})
+		if i >= 50 { // the smaller rows also run on a small machine
+			_, err = availableMemory()
+		}
+		if err == nil {
+			_, err = host.call("action__set_clipboard", object{"session_id": desk(i), "text": desk(i)})
+		}
 		if err == nil {
 			_, err = readClipboard(host, i)
 		}
@@ -80,7 +85,7 @@ func idleMemory(r *run) error {
 	if err != nil {
 		return err
 	}
-	r.report.bound("PSS of an idle 1280x800 desktop and its three plugins, one of five", mebibytes(ours, rested/desktops), 80)
+	r.report.bound("PSS of an idle 1280x800 desktop and its three plugins, one of five", mebibytes(ours, rested/desktops), 35)
 	r.report.note("The same just after use", mebibytes(ours, used/desktops))
 	r.report.note("PSS of the host beside them", mebibytes(ours, own))
 	return nil
@@ -147,8 +152,12 @@ func manyDesktops(r *run) error {
 			}}
 		}
 	}
-	return r.tenfold(growth{things: "desktops", usual: 5, rounds: 10, burst: 50, start: r.startDesktops,
+	err := r.tenfold(growth{things: "desktops", usual: 5, rounds: 10, burst: 50, start: r.startDesktops,
 		calls: []namedCall{{"Screenshot", inRotation(shoot)}, {"Reading the clipboard", inRotation(readClipboard)}}})
+	if err != nil {
+		return err
+	}
+	return r.crowded()
 }
 
 func manyTools(r *run) error {

@@ -1,0 +1,102 @@
+//go:build linux
+
+package main
+
+import (
+	"fmt"
+	"os"
+	"regexp"
+	"strconv"
+
+	"github.com/deskhost/deskhost/internal/proctest"
+)
+
+// crowd is the number of desktops that one host must hold at once.
+const crowd = 250
+
+// spareMemory, in MiB, is what the benchmark leaves to the rest of the machine.
+const spareMemory = 6 << 10
+
+var availableLine = regexp.MustCompile(`(?m)^MemAvailable: +(\d+) kB`)
+
+// availableMemory is in MiB. It fails when so little is left that no more desktops may start.
+func availableMemory() (float64, error) {
+	text, err := os.ReadFile("/proc/meminfo")
+	m := availableLine.FindSubmatch(text)
+	if m == nil {
+		return 0, fmt.Errorf("no MemAvailable in /proc/meminfo: %w", err)
+	}
+	kib, _ := strconv.ParseFloat(string(m[1]), 64)
+	if kib/1024 < spareMemory {
+		return 0, fmt.Errorf("only %.0f MiB of memory is available, and the benchmark leaves %d free", kib/1024, spareMemory)
+	}
+	return kib / 1024, nil
+}
+
+// crowded holds all desktops at once. When the last has started, each must still give back the text that
+// its session put on its clipboard, list its accessible applications and take a screenshot. A quick run has a tenth as many.
+func (r *run) crowded() error {
+	n := r.samples(crowd)
+	before, err := availableMemory()
+	if err != nil {
+		return err
+	}
+	host, err := r.startDesktops(n)
+	if err != nil {
+		return err
+	}
+	defer host.close()
+	idle(resting)
+	own, below, err := memory(host.pid())
+	if err != nil {
+		return err
+	}
+	after, err := availableMemory()
+	if err != nil {
+		return err
+	}
+
+	shots := series{ours, "ms", nil}
+	for i := range n {
+		shot, err := shoot(host, i)
+		if err == nil {
+			_, err = readClipboard(host, i)
+		}
+		if err == nil {
+			_, err = host.call(treeTool, object{"session_id": desk(i)})
+		}
+		if err == nil {
+			_, err = availableMemory()
+		}
+		if err != nil {
+			return fmt.Errorf("%s of %d: %w", desk(i), n, err)
+		}
+		shots.add(shot.took.Seconds() * 1000)
+	}
+	if err := host.awaitPool(n, 0); err != nil {
+		return err
+	}
+	if err := ownScreens(host.pid(), n); err != nil {
+		return err
+	}
+	r.report.note(fmt.Sprintf("PSS of everything with %d idle desktops, each then checked", n), mebibytes(ours, own+below))
+	r.report.note("What they take of the machine's available memory, with the kernel's part", mebibytes(ours, before-after))
+	r.report.note("The first screenshot of each after idling", shots)
+	return nil
+}
+
+// ownScreens checks that there are n X servers below a process, each in a sandbox of its own.
+func ownScreens(pid, n int) error {
+	sandboxes := map[string]bool{}
+	for _, p := range proctest.Named(proctest.Below(pid), "Xvfb") {
+		namespace, err := os.Readlink(fmt.Sprintf("/proc/%d/ns/pid", p.Pid))
+		if err != nil {
+			return err
+		}
+		sandboxes[namespace] = true
+	}
+	if len(sandboxes) != n {
+		return fmt.Errorf("%d sandboxes have an X server, not %d", len(sandboxes), n)
+	}
+	return nil
+}
