@@ -7,6 +7,7 @@ import (
 	"os"
 	"regexp"
 	"strconv"
+	"strings"
 
 	"github.com/deskhost/deskhost/internal/proctest"
 )
@@ -33,8 +34,9 @@ func availableMemory() (float64, error) {
 	return kib / 1024, nil
 }
 
-// crowded holds all desktops at once. When the last has started, each must still give back the text that
-// its session put on its clipboard, list its accessible applications and take a screenshot. A quick run has a tenth as many.
+// crowded holds all desktops at once. After they have rested, the newest opens an application, and each must take a
+// screenshot, give back the text that its session put on its clipboard, and list only its own windows.
+// A quick run has a tenth as many.
 func (r *run) crowded() error {
 	n := r.samples(crowd)
 	before, err := availableMemory()
@@ -56,6 +58,9 @@ func (r *run) crowded() error {
 		return err
 	}
 
+	if err := useCalculator(host, n-1); err != nil {
+		return fmt.Errorf("%s of %d: %w", desk(n-1), n, err)
+	}
 	shots := series{ours, "ms", nil}
 	for i := range n {
 		shot, err := shoot(host, i)
@@ -63,7 +68,7 @@ func (r *run) crowded() error {
 			_, err = readClipboard(host, i)
 		}
 		if err == nil {
-			_, err = host.call(treeTool, object{"session_id": desk(i)})
+			err = hasCalculator(host, i, i == n-1)
 		}
 		if err == nil {
 			_, err = availableMemory()
@@ -83,6 +88,25 @@ func (r *run) crowded() error {
 	r.report.note("What they take of the machine's available memory, with the kernel's part", mebibytes(ours, before-after))
 	r.report.note("The first screenshot of each after idling", shots)
 	return nil
+}
+
+func useCalculator(host *server, i int) error {
+	if _, err := host.call("action__launch_app", object{"session_id": desk(i), "command": []string{"galculator"}}); err != nil {
+		return err
+	}
+	tree, err := host.call(treeTool, object{"session_id": desk(i)})
+	if err == nil && !strings.Contains(tree.text(), `button "7"`) {
+		err = fmt.Errorf("the calculator's tree lacks a key: %s", tree.text())
+	}
+	return err
+}
+
+func hasCalculator(host *server, i int, want bool) error {
+	windows, err := host.call("data_collection__list_windows", object{"session_id": desk(i)})
+	if err == nil && strings.Contains(windows.text(), "galculator") != want {
+		err = fmt.Errorf("its windows are %s", windows.text())
+	}
+	return err
 }
 
 // ownScreens checks that there are n X servers below a process, each in a sandbox of its own.
