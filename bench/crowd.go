@@ -3,11 +3,15 @@
 package main
 
 import (
+	"bufio"
 	"fmt"
+	"net"
 	"os"
 	"regexp"
 	"strconv"
 	"strings"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/deskhost/deskhost/internal/proctest"
 )
@@ -43,11 +47,14 @@ func (r *run) crowded() error {
 	if err != nil {
 		return err
 	}
-	host, err := r.startDesktops(n)
+	host, err := r.startDesktopHost(desktopBlock(usualScreen, n, 0) + fmt.Sprintf("sessions {\n max = %d\n idle_timeout = \"1h\"\n}\n", n))
 	if err != nil {
 		return err
 	}
 	defer host.close()
+	if err := fill(host, n); err != nil {
+		return err
+	}
 	idle(resting)
 	own, below, err := memory(host.pid())
 	if err != nil {
@@ -88,6 +95,33 @@ func (r *run) crowded() error {
 	r.report.note("What they take of the machine's available memory, with the kernel's part", mebibytes(ours, before-after))
 	r.report.note("The first screenshot of each after idling", shots)
 	return nil
+}
+
+// fill opens n sessions from several connections at once, and uses all three plugins in each.
+func fill(host *server, n int) error {
+	const connections = 6
+	var group errgroup.Group
+	for first := range connections {
+		group.Go(func() error {
+			conn, err := net.Dial("tcp", host.conn.RemoteAddr().String())
+			if err != nil {
+				return err
+			}
+			defer conn.Close()
+			// They share one MCP session, in which no two requests may have the same id.
+			own := &server{host.program, &client{conn: conn, reader: bufio.NewReader(conn), headers: host.headers, id: (first + 1) << 20}}
+			for i := first; i < n; i += connections {
+				if _, err = availableMemory(); err == nil {
+					err = usePlugins(own, i)
+				}
+				if err != nil {
+					return fmt.Errorf("%s of %d: %w", desk(i), n, err)
+				}
+			}
+			return nil
+		})
+	}
+	return group.Wait()
 }
 
 func useCalculator(host *server, i int) error {

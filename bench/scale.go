@@ -17,23 +17,12 @@ const (
 
 // startDesktops opens n sessions, and uses all three plugins in each.
 func (r *run) startDesktops(n int) (*server, error) {
-	host, err := r.startDesktopHost(desktopBlock(usualScreen, n, 0) + fmt.Sprintf("sessions { max = %d }\n", crowd))
+	host, err := r.startDesktopHost(desktopBlock(usualScreen, n, 0))
 	if err != nil {
 		return nil, err
 	}
 	for i := 0; i < n && err == nil; i++ {
-		if i >= 50 { // the smaller rows also run on a small machine
-			_, err = availableMemory()
-		}
-		if err == nil {
-			_, err = host.call("action__set_clipboard", object{"session_id": desk(i), "text": desk(i)})
-		}
-		if err == nil {
-			_, err = readClipboard(host, i)
-		}
-		if err == nil {
-			_, err = shoot(host, i)
-		}
+		err = usePlugins(host, i)
 	}
 	if err == nil {
 		err = host.awaitPool(n, 0)
@@ -43,6 +32,17 @@ func (r *run) startDesktops(n int) (*server, error) {
 		return nil, err
 	}
 	return host, nil
+}
+
+func usePlugins(host *server, i int) error {
+	_, err := host.call("action__set_clipboard", object{"session_id": desk(i), "text": desk(i)})
+	if err == nil {
+		_, err = readClipboard(host, i)
+	}
+	if err == nil {
+		_, err = shoot(host, i)
+	}
+	return err
 }
 
 func desk(i int) string { return fmt.Sprint("desk-", i) }
