@@ -65,6 +65,13 @@ func (r *run) crowded() error {
 		return err
 	}
 
+	// The host has closed the first connection by now, as idle.
+	fresh, err := host.redial(0)
+	if err != nil {
+		return err
+	}
+	host.conn.Close()
+	host.client = fresh
 	if err := useCalculator(host, n-1); err != nil {
 		return fmt.Errorf("%s of %d: %w", desk(n-1), n, err)
 	}
@@ -103,16 +110,14 @@ func fill(host *server, n int) error {
 	var group errgroup.Group
 	for first := range connections {
 		group.Go(func() error {
-			conn, err := net.Dial("tcp", host.conn.RemoteAddr().String())
+			own, err := host.redial(first + 1)
 			if err != nil {
 				return err
 			}
-			defer conn.Close()
-			// They share one MCP session, in which no two requests may have the same id.
-			own := &server{host.program, &client{conn: conn, reader: bufio.NewReader(conn), headers: host.headers, id: (first + 1) << 20}}
+			defer own.conn.Close()
 			for i := first; i < n; i += connections {
 				if _, err = availableMemory(); err == nil {
-					err = usePlugins(own, i)
+					err = usePlugins(&server{host.program, own}, i)
 				}
 				if err != nil {
 					return fmt.Errorf("%s of %d: %w", desk(i), n, err)
@@ -122,6 +127,15 @@ func fill(host *server, n int) error {
 		})
 	}
 	return group.Wait()
+}
+
+// redial opens another connection to the same MCP session. Each nth has request ids of its own.
+func (c *client) redial(nth int) (*client, error) {
+	conn, err := net.Dial("tcp", c.conn.RemoteAddr().String())
+	if err != nil {
+		return nil, err
+	}
+	return &client{conn: conn, reader: bufio.NewReader(conn), headers: c.headers, id: c.id + nth<<20}, nil
 }
 
 func useCalculator(host *server, i int) error {
