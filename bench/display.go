@@ -119,6 +119,20 @@ func (d *display) newWindow(r image.Rectangle, bare bool) (xproto.Window, error)
 // A frame is the whole screen as the server stores it: blue, green, red and a spare byte.
 type frame []byte
 
+// pid is the process that a window says it belongs to.
+func (d *display) pid(w xproto.Window) (int, error) {
+	const name = "_NET_WM_PID"
+	atom, err := xproto.InternAtom(d.Conn, false, uint16(len(name)), name).Reply()
+	if err != nil {
+		return 0, err
+	}
+	p, err := xproto.GetProperty(d.Conn, false, w, atom.Atom, xproto.AtomCardinal, 0, 1).Reply()
+	if err != nil || len(p.Value) != 4 {
+		return 0, errors.Join(err, fmt.Errorf("window %#x has no %s", w, name))
+	}
+	return int(xgb.Get32(p.Value)), nil
+}
+
 func (d *display) grab() (frame, error) {
 	reply, err := xproto.GetImage(d.Conn, xproto.ImageFormatZPixmap, xproto.Drawable(d.root), 0, 0, width, height, 1<<32-1).Reply()
 	if err != nil {

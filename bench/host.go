@@ -53,7 +53,7 @@ func serve(address, token string, env []string, argv ...string) (*server, error)
 }
 
 // startHost runs the host as users do: with a token, and logging each call.
-func (r *run) startHost(config string) (*server, error) {
+func (r *run) startHost(config string, desktopEnv ...string) (*server, error) {
 	address, err := freeAddress()
 	if err != nil {
 		return nil, err
@@ -67,7 +67,7 @@ func (r *run) startHost(config string) (*server, error) {
 	if err := os.WriteFile(path, []byte(config), 0o600); err != nil {
 		return nil, err
 	}
-	env := append(plainEnv(), "DESKHOST_SOCKET="+filepath.Join(dir, "admin", "s"), "DESKHOST_STATE_DIR="+filepath.Join(dir, "state"))
+	env := append(append(plainEnv(), desktopEnv...), "DESKHOST_SOCKET="+filepath.Join(dir, "admin", "s"), "DESKHOST_STATE_DIR="+filepath.Join(dir, "state"))
 	return serve(address, token, env, filepath.Join(r.built, "host"), "run", path)
 }
 
@@ -98,11 +98,13 @@ const (
 	screenshotTool = "data_collection__screenshot"
 	treeTool       = "data_collection__ui_detection"
 	clickTool      = "action__click"
+	typeTool       = "action__type_text"
+	valueTool      = "action__set_value"
 )
 
 // startDesktopHost is startHost with the three desktop plugins.
-func (r *run) startDesktopHost(config string) (*server, error) {
-	host, err := r.startHost(config + bundled)
+func (r *run) startDesktopHost(config string, desktopEnv ...string) (*server, error) {
+	host, err := r.startHost(config+bundled, desktopEnv...)
 	if err != nil {
 		return nil, err
 	}

@@ -117,7 +117,7 @@ func typing(r *run) error {
 	}
 	keys := func(observe string) func(string) (result, error) {
 		return func(text string) (result, error) {
-			return s.host.call("action__type_text", object{"text": text, "method": "keys", "observe": observe})
+			return s.host.call(typeTool, object{"text": text, "method": "keys", "observe": observe})
 		}
 	}
 	all, err := inTurn(r.samples(10), 1,

@@ -48,23 +48,38 @@ type app struct {
 func (a app) id() string { return fmt.Sprintf("0x%x", uint32(a.window)) }
 
 func (r *run) openScreen() (*screen, error) {
-	host, err := r.startDesktopHost(strings.Replace(desktopBlock(screenSize, 1, 0), "\n", "\n sandbox = false\n", 1))
+	s, err := r.openBareScreen(screenSize)
 	if err != nil {
 		return nil, err
 	}
-	s := &screen{host: host}
-	if err = s.enter(); err == nil {
-		err = s.fill()
-	}
-	if err == nil {
-		s.cua, err = r.startCua(s.env)
+	if err = s.fill(); err == nil {
+		err = s.startCua(r)
 	}
 	if err != nil {
 		s.close()
 		return nil, err
 	}
-	s.programs = append(s.programs, s.cua.program)
 	return s, nil
+}
+
+func (r *run) openBareScreen(size string) (*screen, error) {
+	host, err := r.startDesktopHost(strings.Replace(desktopBlock(size, 1, 0), "\n", "\n sandbox = false\n", 1))
+	if err != nil {
+		return nil, err
+	}
+	s := &screen{host: host}
+	if err := s.enter(); err != nil {
+		s.close()
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *screen) startCua(r *run) (err error) {
+	if s.cua, err = r.startCua(s.env); err == nil {
+		s.programs = append(s.programs, s.cua.program)
+	}
+	return err
 }
 
 func (s *screen) close() {
@@ -121,10 +136,8 @@ func (s *screen) fill() (err error) {
 	if s.factory, err = s.launch("widget-factory", image.Rect(500, 0, width, 740), "gtk3-widget-factory"); err != nil {
 		return err
 	}
-	if s.browser, err = s.launch("Orders", image.Rect(0, 0, 800, height), "chromium", "--user-data-dir="+filepath.Join(dir, "profile"),
-		"--no-sandbox", "--test-type", "--force-renderer-accessibility", "--disable-gpu", "--no-first-run", "--no-default-browser-check",
-		"--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-breakpad",
-		"--host-resolver-rules=MAP * ~NOTFOUND", "--password-store=basic", "--disable-dev-shm-usage", "file://"+orders); err != nil {
+	browser := append(chromium("file://"+orders), "--force-renderer-accessibility", "--user-data-dir="+filepath.Join(dir, "profile"))
+	if s.browser, err = s.launch("Orders", image.Rect(0, 0, 800, height), browser...); err != nil {
 		return err
 	}
 	if s.editor, err = s.launch("notes.txt", image.Rect(800, 740, 1560, height), "mousepad", s.notes); err != nil {
@@ -142,13 +155,15 @@ func (s *screen) fill() (err error) {
 	return err
 }
 
-func (s *screen) launch(title string, bounds image.Rectangle, argv ...string) (app, error) {
-	p, err := start(s.env, argv...)
-	if err != nil {
-		return app{}, err
-	}
-	s.programs = append(s.programs, p)
-	a := app{pid: p.pid()}
+// chromium is the command that shows a page, and asks for nothing else.
+func chromium(url string) []string {
+	return []string{"chromium", "--no-sandbox", "--test-type", "--disable-gpu", "--no-first-run", "--no-default-browser-check",
+		"--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-breakpad",
+		"--host-resolver-rules=MAP * ~NOTFOUND", "--password-store=basic", "--disable-dev-shm-usage", url}
+}
+
+// find waits for the window that has a text in its title.
+func (s *screen) find(title string) (a app, err error) {
 	err = await(func() error {
 		var list struct{ Windows []struct{ ID, Title string } }
 		r, err := s.host.call("data_collection__list_windows", object{})
@@ -164,6 +179,19 @@ func (s *screen) launch(title string, bounds image.Rectangle, argv ...string) (a
 		}
 		return errors.Join(err, fmt.Errorf("no window %q among %v", title, list.Windows))
 	})
+	if err == nil {
+		a.pid, err = s.x.pid(a.window)
+	}
+	return a, err
+}
+
+func (s *screen) launch(title string, bounds image.Rectangle, argv ...string) (app, error) {
+	p, err := start(s.env, argv...)
+	if err != nil {
+		return app{}, err
+	}
+	s.programs = append(s.programs, p)
+	a, err := s.find(title)
 	if err == nil {
 		_, err = s.host.call("action__manage_window", object{"window": a.id(), "op": "move", "observe": "none",
 			"bounds": []int{bounds.Min.X, bounds.Min.Y, bounds.Dx(), bounds.Dy()}})

@@ -6,8 +6,10 @@
 package act
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"sync/atomic"
 	"time"
 
 	"github.com/deskhost/deskhost/plugins/internal/desk"
@@ -32,6 +34,7 @@ type Actor struct {
 	camera  *shot.Camera
 	drivers []Driver
 	actedOn *Element // by the last action; guarded by the input lock
+	last    atomic.Pointer[lastReply]
 }
 
 // New returns an actor that hands what they know to the drivers.
@@ -47,6 +50,8 @@ type Session struct {
 	target  Resolved
 
 	previous *Element // that the action before this one was on
+	// beforeIsCurrent says that the watch's snapshot was taken after all earlier input, and that nothing has been done since.
+	beforeIsCurrent bool
 	// replacing says that the field which gets the focus is to lose all its text.
 	replacing bool
 }
@@ -59,18 +64,26 @@ func (a *Actor) Do(ctx context.Context, observe Observe, action func(*Session) (
 		return sdk.Result{}, err
 	}
 	defer unlock()
+	caughtUp := cmp.Or(observe, ObserveChanges) == ObserveChanges && a.catchesUpPromptly(ctx)
 	w, err := a.startWatch(ctx, observe)
 	if err != nil {
 		return sdk.Result{}, err
 	}
 	defer w.close()
-	session := &Session{Actor: a, watch: w, previous: a.actedOn}
+	session := &Session{Actor: a, watch: w, previous: a.actedOn, beforeIsCurrent: caughtUp}
 	a.actedOn = nil
 	done, err := action(session)
 	if err != nil {
-		return sdk.Result{}, w.explain(err)
+		return sdk.Result{}, w.explain(ctx, err)
 	}
 	return w.report(ctx, done+session.warning), nil
+}
+
+// catchesUpPromptly reports whether the active application has read all input, without waiting long for one that is busy.
+func (a *Actor) catchesUpPromptly(ctx context.Context) bool {
+	ctx, cancel := context.WithTimeout(ctx, 50*time.Millisecond)
+	defer cancel()
+	return a.Input.CatchUp(ctx) == nil && ctx.Err() == nil
 }
 
 // keepRef lets an element's ref outlast a name that an action on it has changed. At worst the ref goes stale.

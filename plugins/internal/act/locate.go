@@ -170,19 +170,33 @@ func (s *Session) LocatePointer(ctx context.Context) (Spot, error) {
 // Resolve finds the action's element, once its application has read earlier input.
 // Of several, it takes the only one that can take input and fits the uses.
 func (s *Session) Resolve(ctx context.Context, t ui.Target, uses ...ui.Use) (*Element, error) {
+	e, err := s.find(ctx, t, append(uses, ui.Enabled, ui.InPage))
+	if err != nil {
+		return nil, err
+	}
+	s.watch.actedOn, s.actedOn = e, e
+	s.noteItem(ctx, e.Item)
+	s.watch.include(ctx, e.Tree.Window.ID)
+	return e, nil
+}
+
+func (s *Session) find(ctx context.Context, t ui.Target, uses []ui.Use) (*Element, error) {
+	if s.beforeIsCurrent {
+		s.beforeIsCurrent = false
+		if e := s.Reader.ResolveIn(s.watch.before, t, uses...); e != nil {
+			return e, nil
+		}
+	}
 	if err := s.Input.CatchUp(ctx); err != nil {
 		return nil, err
 	}
 	if s.previous != nil && s.previous.Ref == ui.BareRef(t.Ref) {
 		keepRef(ctx, s.previous) // its label may have changed after the last action was over
 	}
-	e, err := s.Reader.Resolve(ctx, t, append(uses, ui.Enabled, ui.InPage)...)
+	e, err := s.Reader.Resolve(ctx, t, uses...)
 	if err != nil {
 		return nil, notReady(ctx, err)
 	}
-	s.watch.actedOn, s.actedOn = e, e
-	s.noteItem(ctx, e.Item)
-	s.watch.include(ctx, e.Tree.Window.ID)
 	return e, nil
 }
 
@@ -194,6 +208,7 @@ func (s *Session) Activate(ctx context.Context, query string) (desk.Window, erro
 	}
 	s.NoteWindow(ctx, w)
 	s.watch.include(ctx, w.ID)
+	s.beforeIsCurrent = false
 	active, err := s.Windows.Activate(ctx, w.ID)
 	if err == nil && active.ID != w.ID {
 		err = fmt.Errorf("window %s is blocked by the dialog %s; deal with that first", w, active)

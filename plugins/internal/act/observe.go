@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/deskhost/deskhost/plugins/internal/desk"
@@ -33,18 +32,20 @@ type watch struct {
 	pixels *settle.Watch
 	before *ui.Snapshot
 	also   []desk.WindowID // windows that are read although they are not active
+	late   string          // what had changed since the last reply
 
 	actedOn  *Element
+	aimedAt  string       // the role of the action's target
 	answered *desk.Window // a dialog that may be about to close
 }
 
 func (a *Actor) startWatch(ctx context.Context, mode Observe) (*watch, error) {
 	w := &watch{Actor: a, mode: cmp.Or(mode, ObserveChanges)}
-	if w.mode == ObserveNone {
-		return w, nil
-	}
 	if w.mode == ObserveChanges {
 		w.before = a.Reader.Snapshot(ctx)
+	}
+	if w.late = a.sinceLastReply(ctx, w.before); w.mode == ObserveNone {
+		return w, nil
 	}
 	var err error
 	w.pixels, err = settle.Arm(ctx, a.Backend)
@@ -77,18 +78,18 @@ func (w *watch) close() {
 }
 
 // explain adds to a failure the windows that came up meanwhile, which are often its cause.
-func (w *watch) explain(failure error) error {
+func (w *watch) explain(ctx context.Context, failure error) error {
 	if w.before == nil {
 		return failure
 	}
-	scene, err := w.Reader.Scene()
-	if err != nil {
-		return failure
+	w.noteReply(ctx, w.before) // so the next reply tells what the failed action has changed
+	var opened string
+	if scene, err := w.Reader.Scene(); err == nil {
+		for _, line := range w.before.Opened(scene) {
+			opened += "\n" + line
+		}
 	}
-	if opened := w.before.Opened(scene); len(opened) > 0 {
-		return fmt.Errorf("%w\n%s", failure, strings.Join(opened, "\n"))
-	}
-	return failure
+	return fmt.Errorf("%w%s%s", failure, opened, w.late)
 }
 
 // report adds to done what the action led to. A failure to observe is no
@@ -101,7 +102,7 @@ func (w *watch) report(ctx context.Context, done string) sdk.Result {
 	if err != nil {
 		seen = fmt.Sprintf("What followed could not be observed: %v", err)
 	}
-	return sdk.Result{Text: done + "\n" + seen, Images: images}
+	return sdk.Result{Text: done + "\n" + seen + w.late, Images: images}
 }
 
 // awaitAnswer waits for a dialog to close or to open another. The screen is still meanwhile.
@@ -133,30 +134,43 @@ func (w *watch) observe(ctx context.Context) (string, []sdk.Image, error) {
 	if err := w.Windows.Sync(ctx); err != nil {
 		return "", nil, err
 	}
+	if w.mode == ObserveScreenshot {
+		return w.picture(ctx)
+	}
+	after, pixels, err := w.awaitReaction(ctx)
+	if err != nil {
+		return "", nil, err
+	}
+	w.noteReply(ctx, after)
+	changes, err := w.changes(after, pixels)
+	return changes + unrest(pixels), nil, err
+}
+
+func (w *watch) picture(ctx context.Context) (string, []sdk.Image, error) {
 	pixels, err := w.pixels.Wait(ctx, settle.Options{Quiet: w.lateTools()})
 	if err != nil {
 		return "", nil, err
 	}
 	keepRef(ctx, w.actedOn)
-	var busy string
-	if pixels.Busy {
-		busy = "\nThe application is busy or frozen, and has not dealt with this yet; wait_for can wait for it."
-	} else if !pixels.Settled {
-		busy = "\nThe screen is still changing; wait_for can wait for what you expect."
+	picture, err := w.camera.Screenshot(ctx)
+	if err != nil {
+		return "", nil, err
 	}
-	if w.mode == ObserveScreenshot {
-		picture, err := w.camera.Screenshot(ctx)
-		if err != nil {
-			return "", nil, err
-		}
-		return picture.Caption() + busy, []sdk.Image{{MIME: picture.MIME, Data: picture.Data}}, nil
-	}
-	changes, err := w.changes(ctx, pixels)
-	return changes + busy, nil, err
+	return picture.Caption() + unrest(pixels), []sdk.Image{{MIME: picture.MIME, Data: picture.Data}}, nil
 }
 
-func (w *watch) changes(ctx context.Context, pixels settle.Result) (string, error) {
-	after := w.Reader.Snapshot(ctx, w.also...)
+// unrest is the line on a wait that ended at its deadline.
+func unrest(pixels settle.Result) string {
+	switch {
+	case pixels.Busy:
+		return "\nThe application is busy or frozen, and has not dealt with this yet; wait_for can wait for it."
+	case !pixels.Settled:
+		return "\nThe screen is still changing; wait_for can wait for what you expect."
+	}
+	return ""
+}
+
+func (w *watch) changes(after *ui.Snapshot, pixels settle.Result) (string, error) {
 	if changes := ui.Diff(w.before, after); changes != "" {
 		return changes, nil
 	}

@@ -45,7 +45,7 @@ type Resolved struct {
 }
 
 func (s *Session) note(ctx context.Context, target Resolved) {
-	s.target = target
+	s.target, s.watch.aimedAt = target, target.Role
 	sdk.SetMeta(ctx, TargetKey, target)
 }
 

@@ -1,6 +1,7 @@
 package desk
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -78,6 +79,27 @@ func (r *Reading) Find(fits func(*Node) bool) *Node {
 		}
 	}
 	return nil
+}
+
+// Clone copies the reading and its nodes. The Controls are shared.
+func (r *Reading) Clone() *Reading {
+	copies := map[*Node]*Node{}
+	var clone func(nodes []*Node) []*Node
+	clone = func(nodes []*Node) (cloned []*Node) {
+		for _, n := range nodes {
+			c := new(*n)
+			copies[n], c.Parent = c, copies[n.Parent]
+			c.Children = clone(n.Children)
+			cloned = append(cloned, c)
+		}
+		return cloned
+	}
+	c := new(*r)
+	c.Roots, c.Gaps = clone(r.Roots), slices.Clone(r.Gaps)
+	for i, gap := range c.Gaps {
+		c.Gaps[i].Node = cmp.Or(copies[gap.Node], gap.Node)
+	}
+	return c
 }
 
 // ByRef is the node that has a ref, or that begins the row which has it; or nil.

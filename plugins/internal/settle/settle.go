@@ -35,6 +35,7 @@ type Options struct {
 	FirstChange time.Duration // how long a reaction may take to begin
 	Quiet       time.Duration // how long the screen must be still after it
 	Deadline    time.Duration // when to give up
+	Least       time.Duration // how long to watch in any case; no default
 }
 
 // Result says what the screen did between Arm and the end of a wait.
@@ -49,6 +50,8 @@ type Result struct {
 	Settled bool
 	// Busy means that the active application had not answered by then.
 	Busy bool
+	// Waited counts from when the application had read its input.
+	Waited time.Duration
 }
 
 // Watch compares the screen with how it was at Arm. It is for one goroutine.
@@ -57,6 +60,9 @@ type Watch struct {
 	windows desk.Windows
 	drawing desk.Drawing
 	tracker tracker
+
+	// The clocks of a wait that is under way; zero between waits.
+	start, stillSince time.Time
 }
 
 // Arm notes how the screen looks now. Call it before the action, and Close after.
@@ -95,31 +101,30 @@ func (w *Watch) Wait(ctx context.Context, o Options) (Result, error) {
 	limited, cancel := context.WithTimeout(ctx, cmp.Or(o.Deadline, Deadline))
 	defer cancel()
 
-	// The clocks start when the application has read its input, however long
-	// a loaded machine keeps it from that.
 	answered := w.catchUp(limited)
-	start := time.Now()
-	stillSince, confirmed, busyRounds := start, false, 0
-	w.tracker.begin(start)
+	w.begin()
+	defer func() { w.start = time.Time{} }()
+	confirmed, busyRounds := false, 0
 	for {
 		// Stillness is proven only up to the moment before a look.
 		lookedAt := time.Now()
-		moved, err := w.look(ctx)
+		seen, err := w.look(ctx)
 		if err != nil {
 			return Result{}, err
 		}
-		if moved {
-			stillSince, confirmed = time.Now(), false
+		confirmed = confirmed && !seen.fresh
+		due, least := w.stillSince.Add(quiet), o.Least
+		if !w.tracker.reacted() {
+			least = max(least, firstChange)
 		}
-		due := stillSince.Add(quiet)
-		if last := start.Add(firstChange); last.After(due) && !w.tracker.reacted() {
+		if last := w.start.Add(least); last.After(due) {
 			due = last
 		}
 		still := !lookedAt.Before(due)
 		switch {
 		case still && confirmed, limited.Err() != nil:
 			r := w.tracker.result(lookedAt.Add(-quiet))
-			r.Settled, r.Busy = still && confirmed, !answered
+			r.Settled, r.Busy, r.Waited = still && confirmed, !answered, time.Since(w.start)
 			return r, context.Cause(ctx)
 		case still:
 			// A still screen may hide an application that is building a dialog.
@@ -128,12 +133,22 @@ func (w *Watch) Wait(ctx context.Context, o Options) (Result, error) {
 			took := time.Since(asked)
 			answered = confirmed || took < quiet // the deadline may have left it no time
 			if took > busyAnswer && busyRounds < maxBusyRounds {
-				stillSince, confirmed = time.Now(), false
+				w.stillSince, confirmed = time.Now(), false
 				busyRounds++
 			}
 		default:
 			w.pause(limited, lookedAt.Add(frameInterval), due)
 		}
+	}
+}
+
+// begin starts the clocks, unless Early has. They start when the application has read its input,
+// however long a loaded machine keeps it from that.
+func (w *Watch) begin() {
+	if w.start.IsZero() {
+		w.start = time.Now()
+		w.stillSince = w.start
+		w.tracker.begin(w.start)
 	}
 }
 
@@ -165,19 +180,22 @@ func (w *Watch) pause(ctx context.Context, earliest, latest time.Time) {
 	}
 }
 
-// look reads the screen, and reports whether it has moved in a way worth waiting for.
-func (w *Watch) look(ctx context.Context) (moved bool, err error) {
+// look reads the screen, and says how it has moved since the look before.
+func (w *Watch) look(ctx context.Context) (seen movement, err error) {
 	view, err := w.screen.View()
 	if err != nil {
-		return false, err
+		return seen, err
 	}
 	w.drawing.Rearm()
 	err = w.screen.Grab(ctx, image.Rectangle{Max: view.Screen}, func(f pixels.Frame) error {
-		moved = w.tracker.see(f, time.Now())
+		seen = w.tracker.see(f, time.Now())
 		return nil
 	})
 	if errors.Is(err, desk.ErrResized) && w.tracker.first != nil {
-		return true, nil
+		seen, err = movement{true, true, true}, nil
 	}
-	return moved, err
+	if seen.fresh {
+		w.stillSince = time.Now()
+	}
+	return seen, err
 }

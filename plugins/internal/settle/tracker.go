@@ -38,21 +38,27 @@ type history struct {
 
 func (t *tracker) begin(now time.Time) { t.lastLarge = now }
 
-// see takes the next frame, and reports whether it differs from the one before
-// in a way that restarts the quiet period.
-func (t *tracker) see(f pixels.Frame, now time.Time) bool {
+// movement is how a frame differs from the one before.
+type movement struct {
+	some  bool // in more than a caret
+	fresh bool // in a way that restarts the quiet period
+	large bool // and in more than a button or a line of text
+}
+
+// see takes the next frame.
+func (t *tracker) see(f pixels.Frame, now time.Time) movement {
 	if t.first == nil || t.first.size != f.Size {
 		t.resized = t.first != nil
 		t.first, t.spare, t.cells = new(outline), new(outline), map[image.Point]history{}
 		t.first.trace(f)
 		t.last = &outline{size: f.Size, columns: slices.Clone(t.first.columns)}
-		return t.resized
+		return movement{t.resized, t.resized, t.resized}
 	}
 	t.spare.trace(f)
 	changes := t.spare.differences(t.last)
 	t.last, t.spare = t.spare, t.last
 
-	small := len(changes) <= smallCells
+	small, some := len(changes) <= smallCells, !negligible(extent(changes))
 	fresh := slices.DeleteFunc(changes, func(c change) bool {
 		h := t.cells[c.cell]
 		if h.changes == 0 {
@@ -64,11 +70,14 @@ func (t *tracker) see(f pixels.Frame, now time.Time) bool {
 	})
 	if len(fresh) > smallCells {
 		t.lastLarge = now
-		return true
+		return movement{true, true, true}
 	}
 	// A small thing that travels, such as a progress bar's edge, keeps finding fresh cells.
-	return !negligible(extent(fresh)) && now.Sub(t.lastLarge) <= transition
+	return movement{some: some, fresh: !negligible(extent(fresh)) && now.Sub(t.lastLarge) <= transition}
 }
+
+// differs reports whether the last frame differs from the first in more than a caret.
+func (t *tracker) differs() bool { return !negligible(extent(t.last.differences(t.first))) }
 
 // reacted reports whether more has changed than what might have moved anyway.
 func (t *tracker) reacted() bool {
@@ -85,10 +94,10 @@ func (t *tracker) result(recently time.Time) Result {
 		return Result{Changed: true, Area: image.Rectangle{Max: t.last.size}}
 	}
 	var moving []image.Point
-	var movement image.Rectangle
+	var moved image.Rectangle
 	for cell, h := range t.cells {
 		if h.changes >= repeats && h.last.After(recently) {
-			moving, movement = append(moving, cell), movement.Union(h.area)
+			moving, moved = append(moving, cell), moved.Union(h.area)
 		}
 	}
 	changes := t.last.differences(t.first)
@@ -99,7 +108,7 @@ func (t *tracker) result(recently time.Time) Result {
 			return t.cells[c.cell].changes >= repeats && slices.ContainsFunc(moving, func(m image.Point) bool { return m.In(around) })
 		})
 	}
-	r := Result{Animating: !negligible(movement)} // GTK 4 fades its caret
+	r := Result{Animating: !negligible(moved)} // GTK 4 fades its caret
 	if area := extent(changes); !negligible(area) {
 		r.Changed, r.Area = true, area
 	}

@@ -19,7 +19,7 @@ type film struct {
 
 func newFilm() *film {
 	f := &film{frame: pixels.New(image.Pt(801, 301)), now: time.Unix(0, 0)}
-	f.see(f.frame, f.now)
+	f.see(f.frame, f.now).fresh
 	f.begin(f.now)
 	return f
 }

@@ -15,6 +15,7 @@ const (
 	maxChangedBytes = 800 // elements that were there before
 	maxToolBytes    = 300 // the tools around a document that has changed
 	maxAsideBytes   = 300 // what happened behind a new dialog
+	maxLateBytes    = 500 // what happened between two actions
 )
 
 // ChooserAdvice is all that can be said of a file chooser without a tree.
@@ -74,10 +75,33 @@ func (s *Snapshot) Look(w desk.Window) Look {
 	return Look{}
 }
 
+// Detach gives the snapshot a copy of w's tree, so that it stays as it is while the old nodes are refreshed.
+func (s *Snapshot) Detach(w desk.Window) {
+	for i, l := range s.Looks {
+		if l.Window.ID == w.ID {
+			s.Looks[i].Tree = Present(l.Tree.Clone())
+			s.Looks[i].Tree.Blocked = l.Tree.Blocked
+		}
+	}
+}
+
 // Diff says what changed, in a bounded number of lines; nothing if nothing did.
 func Diff(before, after *Snapshot) string {
-	if before.Scene == nil || after.Scene == nil {
+	return strings.Join(within(diffLines(before, after), maxDiffBytes), "\n")
+}
+
+// LateDiff is a shorter Diff, indented, for what has changed between two actions.
+func LateDiff(before, after *Snapshot) string {
+	lines := within(diffLines(before, after), maxLateBytes)
+	if len(lines) == 0 {
 		return ""
+	}
+	return "  " + strings.Join(lines, "\n  ")
+}
+
+func diffLines(before, after *Snapshot) []string {
+	if before.Scene == nil || after.Scene == nil {
+		return nil
 	}
 	var opened, lines, inside []string
 	for _, w := range before.Scene.Windows {
@@ -113,7 +137,7 @@ func Diff(before, after *Snapshot) string {
 	case morePopups < 0:
 		lines = append(lines, "a menu or popup closed")
 	}
-	return strings.Join(within(append(opened, lines...), maxDiffBytes), "\n")
+	return append(opened, lines...)
 }
 
 // contents lists what a new window holds.

@@ -9,8 +9,9 @@ import (
 // True asks done until it says true or fails, or the time is up. Toolkits send events for some
 // changes only, so they are asked; less and less often, and never for more than half the time.
 func True(ctx context.Context, limit time.Duration, done func() (bool, error)) (bool, error) {
-	deadline := time.Now().Add(limit)
-	for pause := 2 * time.Millisecond; ; pause = min(2*pause, 100*time.Millisecond) {
+	began := time.Now()
+	deadline := began.Add(limit)
+	for {
 		start := time.Now()
 		if ok, err := done(); ok || err != nil {
 			return ok && err == nil, err
@@ -18,6 +19,7 @@ func True(ctx context.Context, limit time.Duration, done func() (bool, error)) (
 		if start.After(deadline) {
 			return false, nil
 		}
+		pause := min(time.Millisecond+time.Since(began)/8, 100*time.Millisecond) // so a wait is too long by an eighth at most
 		select {
 		case <-ctx.Done():
 			return false, ctx.Err()

@@ -16,6 +16,10 @@ const officeSettings = `<?xml version="1.0" encoding="UTF-8"?>
 </oor:items>
 `
 
+// gtkSettings switch animations off, so that an action is over once its outcome is drawn. Chromium and
+// Firefox follow them too, and tell their pages that reduced motion is preferred.
+const gtkSettings = "[Settings]\ngtk-enable-animations=false\n"
+
 // furnish prepares a home in which every application will run for the first time.
 // A mount may have put the user's own settings there, or made it read-only; it is then left as it is.
 func furnish(home string) {
@@ -23,8 +27,13 @@ func furnish(home string) {
 	if os.Mkdir(config, 0o700) != nil {
 		return
 	}
-	office := filepath.Join(config, "libreoffice/4/user")
-	if os.MkdirAll(office, 0o700) == nil {
-		_ = os.WriteFile(filepath.Join(office, "registrymodifications.xcu"), []byte(officeSettings), 0o600)
+	for name, settings := range map[string]string{
+		"libreoffice/4/user/registrymodifications.xcu": officeSettings,
+		"gtk-3.0/settings.ini":                         gtkSettings,
+		"gtk-4.0/settings.ini":                         gtkSettings,
+	} {
+		if path := filepath.Join(config, name); os.MkdirAll(filepath.Dir(path), 0o700) == nil {
+			_ = os.WriteFile(path, []byte(settings), 0o600)
+		}
 	}
 }

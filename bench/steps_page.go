@@ -1,0 +1,116 @@
+//go:build linux
+
+package main
+
+import (
+	"fmt"
+	"net/url"
+	"strings"
+)
+
+var formFields = strings.Fields("Name Surname Company Street City Region Postcode Country Phone Remark")
+
+// formPage counts clicks, echoes its first field in capitals, and adds up the numbers in its fields when it is sent.
+func formPage() string {
+	var html strings.Builder
+	html.WriteString(`<!doctype html><title>Order</title><h1>Order</h1><p id=state>Ready</p>
+<button onclick="state.textContent = 'Clicks: ' + ++clicks">Add</button><script>let clicks = 0</script>
+<form oninput="if (event.target == elements[0]) state.textContent = 'Echo: ' + event.target.value.toUpperCase()"
+onsubmit="state.textContent = 'Sum: ' + [...elements].reduce((sum, e) => sum + Number(e.value.replace(/\D/g, '')), 0); return false">`)
+	for _, name := range formFields {
+		fmt.Fprintf(&html, "<p><label>%s <input autocomplete=off></label>\n", name)
+	}
+	return "data:text/html," + url.PathEscape(html.String()+"<p><button>Send</button></form>")
+}
+
+// formValues are new in each round.
+func formValues(round int) (values []string, shows string) {
+	sum := 0
+	for i := range formFields {
+		values, sum = append(values, fmt.Sprint("entry ", 100*round+i)), sum+100*round+i
+	}
+	return values, fmt.Sprint("Sum: ", sum)
+}
+
+func pageSteps(r *run, s *stages) error {
+	peer, err := r.startPlaywright()
+	if err != nil {
+		return err
+	}
+	defer peer.stop()
+	refs, err := peer.refs(formPage())
+	if err != nil {
+		return err
+	}
+	if err := s.launch(chromium(formPage())...); err != nil {
+		return err
+	}
+	for _, each := range s.both {
+		if _, err := each.call("data_collection__wait_for", object{"name": "Send"}); err != nil {
+			return err
+		}
+	}
+
+	err = r.race("Click a button on a page", s, 30, func(host *server, n int) (result, string, error) {
+		done, err := host.call(clickTool, object{"name": "Add"})
+		return done, fmt.Sprint("Clicks: ", n), err
+	}, lowerBy(5), r.stepper(playwrightName, func(n int) (result, string, error) {
+		done, err := peer.act("browser_click", object{"target": refs["Add"]})
+		return done, fmt.Sprint("Clicks: ", n), err
+	}))
+	if err != nil {
+		return err
+	}
+
+	typed := 0
+	replace := func(send func(text string) (result, error)) (result, string, error) {
+		typed++
+		text := fmt.Sprint("Ada Lovelace ", typed)
+		done, err := send(text)
+		return done, "Echo: " + strings.ToUpper(text), err
+	}
+	typist := r.stepper(playwrightName, func(int) (result, string, error) {
+		return replace(func(text string) (result, error) {
+			return peer.act("browser_type", object{"target": refs["Name"], "text": text})
+		})
+	})
+	err = r.race("Replace a field's text on a page", s, 30, func(host *server, _ int) (result, string, error) {
+		return replace(func(text string) (result, error) {
+			return host.call(typeTool, object{"name": "Name", "text": text, "replace": true})
+		})
+	}, atMost(2), typist)
+	if err != nil {
+		return err
+	}
+	err = r.race("The same with set_value, which waits to see that it lasts", s, 10, func(host *server, _ int) (result, string, error) {
+		return replace(func(text string) (result, error) { return host.call(valueTool, object{"name": "Name", "value": text}) })
+	}, noTarget, typist)
+	if err != nil {
+		return err
+	}
+
+	return r.race("Fill ten fields and send the form", s, 10, fillForm, noTarget, r.stepper(playwrightName, func(n int) (result, string, error) {
+		values, shows := formValues(n)
+		var fields []object
+		for i, name := range formFields {
+			fields = append(fields, object{"name": name, "type": "textbox", "target": refs[name], "value": values[i]})
+		}
+		filled, err := peer.call("browser_fill_form", object{"fields": fields})
+		if err != nil {
+			return filled, "", err
+		}
+		sent, err := peer.act("browser_click", object{"target": refs["Send"]})
+		return filled.then(sent), shows, err
+	}))
+}
+
+func fillForm(host *server, round int) (result, string, error) {
+	values, shows := formValues(round)
+	var commands []object
+	for i, name := range formFields {
+		commands = append(commands, object{"tool_name": "type_text", "tool_type": "action", "parameters": object{"name": name, "text": values[i], "replace": true}})
+	}
+	commands = append(commands, object{"tool_name": "click", "tool_type": "action", "parameters": object{"name": "Send"}})
+	done, err := host.call("run_commands", object{"commands": commands})
+	return done, shows, err
+}

@@ -1,0 +1,71 @@
+package act
+
+import (
+	"context"
+	"time"
+
+	"github.com/deskhost/deskhost/plugins/internal/desk"
+	"github.com/deskhost/deskhost/plugins/internal/settle"
+	"github.com/deskhost/deskhost/plugins/internal/ui"
+)
+
+// lateAnswer is how long something that was pressed, and has so far done nothing, is waited for.
+const lateAnswer = 300 * time.Millisecond
+
+// awaitReaction waits until the desktop has reacted to the action, and reads it.
+// What happens later is told by the next action: see sinceLastReply.
+func (w *watch) awaitReaction(ctx context.Context) (after *ui.Snapshot, pixels settle.Result, err error) {
+	if w.mayEndEarly() {
+		var told string
+		done, err := w.pixels.Early(ctx, func() settle.Account {
+			after = w.read(ctx)
+			return w.account(after, &told)
+		})
+		if done || err != nil {
+			return after, settle.Result{Changed: true, Settled: true}, err
+		}
+	}
+	if pixels, err = w.pixels.Wait(ctx, settle.Options{Quiet: w.lateTools()}); err != nil {
+		return nil, pixels, err
+	}
+	after = w.read(ctx)
+	if left := lateAnswer - pixels.Waited; left > 0 && w.wasPress() && ui.ReactionOf(w.before, after) == ui.NoReaction {
+		pixels, err = w.pixels.Wait(ctx, settle.Options{Least: left, FirstChange: left})
+		after = w.read(ctx)
+	}
+	return after, pixels, err
+}
+
+func (w *watch) read(ctx context.Context) *ui.Snapshot {
+	keepRef(ctx, w.actedOn)
+	return w.Reader.Snapshot(ctx, w.also...)
+}
+
+// account judges a snapshot. told holds the changes that the one before it showed.
+func (w *watch) account(after *ui.Snapshot, told *string) settle.Account {
+	earlier := *told
+	*told = ui.Diff(w.before, after)
+	switch reaction := ui.ReactionOf(w.before, after); {
+	case reaction == ui.Rearranged:
+		return settle.Unfinished
+	case reaction == ui.NoReaction, *told == "":
+		return settle.Untold
+	case *told == earlier:
+		return settle.ToldAgain
+	}
+	return settle.Told
+}
+
+// mayEndEarly is false where the first change is known not to be the last, or no tree would tell it.
+func (w *watch) mayEndEarly() bool {
+	if w.before.Blind() || w.lateTools() > 0 {
+		return false
+	}
+	e := w.actedOn
+	return e == nil || !e.Node.States.Has(desk.HasPopup) && !e.Is("link", "combobox")
+}
+
+// wasPress reports whether the action was aimed at something that is there to have an effect.
+func (w *watch) wasPress() bool {
+	return w.aimedAt == "button" || w.aimedAt == "link" || w.aimedAt == "menuitem"
+}
