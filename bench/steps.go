@@ -179,7 +179,7 @@ func buttonStep(r *run, s *stages) error {
 			return err
 		}
 		var x, y int
-		if _, err := fmt.Sscanf(at.text()[strings.LastIndex(at.text(), " "):], "%d,%d", &x, &y); err != nil {
+		if _, err := fmt.Sscanf(at.text()[strings.LastIndex(at.text(), "at ")+3:], "%d,%d", &x, &y); err != nil {
 			return err
 		}
 		places[key] = object{"scope": "desktop", "x": x, "y": y}

@@ -32,6 +32,7 @@ func (s step) expected(before state) state {
 func judge(s step, before, after state, reply hosttest.Result) verdict {
 	done := maps.Equal(after, s.expected(before))
 	changed := !maps.Equal(after, before)
+	reply.Text, _, _ = strings.Cut(reply.Text, "Since the last reply") // an earlier dialog is no excuse
 	switch {
 	case reply.IsError && s.impossible && !changed:
 		return right
@@ -74,6 +75,7 @@ func TestJudge(t *testing.T) {
 		{"harm beside it", "", state{"Add": "2", "Name": ""}, hosttest.Result{}, wrongSuccess},
 		{"a dialog that is not told", "dialog", before, hosttest.Result{}, wrongSuccess},
 		{"a dialog that is told", "dialog", before, hosttest.Result{Text: "opened: Notice"}, hindered},
+		{"an earlier dialog", "dialog", before, hosttest.Result{Text: "Since the last reply: closed: Notice"}, wrongSuccess},
 		{"refused for no reason", "", before, hosttest.Result{IsError: true}, falseError},
 		{"refused, but done", "freeze", once, hosttest.Result{IsError: true}, falseError},
 		{"refused while frozen", "freeze", before, hosttest.Result{IsError: true}, hindered},

@@ -38,7 +38,7 @@ func (in pressArgs) focus(ctx context.Context, s *act.Session) error {
 		_, err := s.Activate(ctx, in.Window)
 		return err
 	}
-	return nil
+	return s.AwaitLateFocus(ctx)
 }
 
 func (e *executor) pressKeys(ctx context.Context, in pressArgs) (sdk.Result, error) {
@@ -56,6 +56,9 @@ func (e *executor) pressKeys(ctx context.Context, in pressArgs) (sdk.Result, err
 	}
 	return e.actor.Do(ctx, in.mode(), func(s *act.Session) (string, error) {
 		if err := in.focus(ctx, s); err != nil {
+			return "", err
+		}
+		if err := s.AwaitReadyFor(ctx, chords[0]); err != nil {
 			return "", err
 		}
 		defer s.NoteUnobservedKeys(ctx)

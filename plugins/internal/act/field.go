@@ -64,7 +64,9 @@ func (s *Session) checkWritable(f *Field) error {
 func (s *Session) focusTarget(ctx context.Context, t ui.Target) (f *Field, err error) {
 	switch {
 	case t.IsZero():
-		f, err = s.readField(ctx, nil)
+		if err = s.AwaitLateFocus(ctx); err == nil {
+			f, err = s.readField(ctx, nil)
+		}
 	case t.IsPoint():
 		f, err = s.focusPoint(ctx, t)
 	case t.IsWindow():

@@ -193,7 +193,11 @@ func (s *Session) find(ctx context.Context, t ui.Target, uses []ui.Use) (*Elemen
 	if s.previous != nil && s.previous.Ref == ui.BareRef(t.Ref) {
 		keepRef(ctx, s.previous) // its label may have changed after the last action was over
 	}
-	e, err := s.Reader.Resolve(ctx, t, uses...)
+	var e *Element
+	err := s.withGrace(ctx, func() (err error) {
+		e, err = s.Reader.Resolve(ctx, t, uses...)
+		return err
+	})
 	if err != nil {
 		return nil, notReady(ctx, err)
 	}

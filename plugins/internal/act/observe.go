@@ -32,7 +32,9 @@ type watch struct {
 	pixels *settle.Watch
 	before *ui.Snapshot
 	also   []desk.WindowID // windows that are read although they are not active
-	late   string          // what had changed since the last reply
+
+	earlier lastReply
+	late    string // what had changed since that
 
 	actedOn  *Element
 	aimedAt  string       // the role of the action's target
@@ -40,12 +42,13 @@ type watch struct {
 }
 
 func (a *Actor) startWatch(ctx context.Context, mode Observe) (*watch, error) {
-	w := &watch{Actor: a, mode: cmp.Or(mode, ObserveChanges)}
+	w := &watch{Actor: a, mode: cmp.Or(mode, ObserveChanges), earlier: a.takeLastReply(ctx)}
+	if w.mode == ObserveNone {
+		return w, nil
+	}
 	if w.mode == ObserveChanges {
 		w.before = a.Reader.Snapshot(ctx)
-	}
-	if w.late = a.sinceLastReply(ctx, w.before); w.mode == ObserveNone {
-		return w, nil
+		w.late = w.earlier.changesUntil(w.before)
 	}
 	var err error
 	w.pixels, err = settle.Arm(ctx, a.Backend)
@@ -120,7 +123,11 @@ func (w *watch) awaitAnswer(ctx context.Context) error {
 }
 
 // lateTools is the pause after which the active window may draw again, as a part of the same reaction.
+// What the tools show of a cell is not worth that wait.
 func (w *watch) lateTools() time.Duration {
+	if w.actedOn != nil && w.actedOn.Node.IsSheetCell() {
+		return 0
+	}
 	if active, ok, _ := w.Windows.Active(); ok && w.treeOf(active) != nil {
 		return w.treeOf(active).Root.Node.Traits.LateTools
 	}

@@ -116,6 +116,10 @@ func (s *Session) prepare(ctx context.Context, e *Element) error {
 	if err := s.raise(ctx, e); err != nil {
 		return err
 	}
+	return s.withGrace(ctx, func() error { return checkReady(ctx, e) })
+}
+
+func checkReady(ctx context.Context, e *Element) error {
 	if err := e.Refresh(ctx); err != nil {
 		return err
 	}

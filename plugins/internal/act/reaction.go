@@ -2,18 +2,14 @@ package act
 
 import (
 	"context"
-	"time"
 
 	"github.com/deskhost/deskhost/plugins/internal/desk"
 	"github.com/deskhost/deskhost/plugins/internal/settle"
 	"github.com/deskhost/deskhost/plugins/internal/ui"
 )
 
-// lateAnswer is how long something that was pressed, and has so far done nothing, is waited for.
-const lateAnswer = 300 * time.Millisecond
-
 // awaitReaction waits until the desktop has reacted to the action, and reads it.
-// What happens later is told by the next action: see sinceLastReply.
+// Something that was pressed, and has done nothing so far, gets until lateAnswer.
 func (w *watch) awaitReaction(ctx context.Context) (after *ui.Snapshot, pixels settle.Result, err error) {
 	if w.mayEndEarly() {
 		var told string

@@ -92,7 +92,7 @@ func (s *Session) TypeText(ctx context.Context, target ui.Target, in Typing) (st
 // submitField is Submit, unless the keyboard has left f's window.
 func (s *Session) submitField(ctx context.Context, f *Field, in Typing, done string) (string, error) {
 	if in.Submit {
-		if err := s.Input.CheckFocus(ctx, f.Window); err != nil {
+		if err := errors.Join(s.awaitDialogButtons(ctx), s.Input.CheckFocus(ctx, f.Window)); err != nil {
 			return "", fmt.Errorf("%s Enter was not pressed: %w", done, err)
 		}
 	}
@@ -258,7 +258,8 @@ func (s *Session) SelectAll(ctx context.Context, f *Field) error {
 		return nil
 	}
 	f.noteAllSelected()
-	if f.Element.Controls().SelectAll(ctx, f.Element.Entry) == nil {
+	// A page would confirm a selection too late, and get the keys as well.
+	if !f.traits().Scripted && f.Element.Controls().SelectAll(ctx, f.Element.Entry) == nil {
 		return nil
 	}
 	return s.PressKeys(ctx, "ctrl+a")
@@ -320,6 +321,11 @@ func (s *Session) fillField(ctx context.Context, f *Field, text string, method M
 			return nil, "", err
 		}
 		say(done)
+	}
+	if key == "Enter" {
+		if err := s.awaitDialogButtons(ctx); err != nil {
+			return nil, "", err
+		}
 	}
 	if key != "" {
 		if err := s.Input.CheckFocus(ctx, f.Window); err != nil {

@@ -135,7 +135,12 @@ func (s *Session) readBack(ctx context.Context, x expectation) (desk.Text, outco
 	if x.strict && !x.field.Element.Entry.IsProxy() {
 		lag = max(lag, EffectTimeout)
 	}
+	var last string
+	changedAt := time.Now()
 	now, _ := awaitText(ctx, x.field.Element, lag, func(t desk.Text) bool {
+		if t.Content != last {
+			last, changedAt = t.Content, time.Now()
+		}
 		switch x.judge(t) {
 		case exact, reshaped:
 			return true
@@ -143,7 +148,8 @@ func (s *Session) readBack(ctx context.Context, x expectation) (desk.Text, outco
 			return x.field.Element.Password || t != x.field.Text
 		case different, wrongLength:
 			isPart := t.Content != "" && t.Content != x.typed && strings.HasPrefix(x.typed, t.Content)
-			return isPart && spreadOver(ctx, x.field.Element, x.typed) != ""
+			isAtRest := time.Since(changedAt) > restTime // before that, the other keys are likely on their way
+			return isPart && isAtRest && spreadOver(ctx, x.field.Element, x.typed) != ""
 		}
 		return !x.strict
 	})

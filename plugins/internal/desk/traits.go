@@ -22,6 +22,7 @@ type Traits struct {
 	ChoiceInChild      bool // whatever a closed combo box holds is its current option
 	RichText           bool // an editor keeps its text, and its caret, in the nodes below it
 	LeaksMaskedText    bool // a field that shows bullets may tell its text, and not that it is a password
+	UntoldStatusParts  bool // a status bar tells its message, and not the labels and buttons in it
 	CellEditors        bool // a paragraph named after a cell is the editor that lies over that cell
 	// NoFileChosen ends the name of an empty file input, and ChooseFile begins that of one without a label.
 	NoFileChosen, ChooseFile string

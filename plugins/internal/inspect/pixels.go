@@ -125,6 +125,23 @@ func (r *Reader) lookAtPixels(ctx context.Context, scene *desk.Scene, looks []ui
 	return more
 }
 
+// lookAtStatusBars is what OCR finds in the status bars that keep their parts out of the tree.
+func (r *Reader) lookAtStatusBars(ctx context.Context, scene *desk.Scene, looks []ui.Look) (bars []ui.Look) {
+	for _, look := range looks {
+		if look.Tree == nil || r.Backend.OCR == nil {
+			continue
+		}
+		bar := look.Tree.Find(func(n *desk.Node) bool { return n.Is(desk.RoleStatusBar) && n.Traits.UntoldStatusParts })
+		if bar == nil {
+			continue
+		}
+		if drawn, err := r.recognize(ctx, scene, look.Window, desk.ReadOptions{Areas: []image.Rectangle{bar.Box}}); err == nil {
+			bars = append(bars, ui.Look{Window: look.Window, Tree: drawn})
+		}
+	}
+	return bars
+}
+
 // canvasText is what OCR reads in the canvases of a window or a document, after a line break; else it is empty.
 func (r *Reader) canvasText(ctx context.Context, it *ui.Item) (text string) {
 	if it.Node.Find(isCanvas) == nil {

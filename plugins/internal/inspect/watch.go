@@ -35,8 +35,9 @@ func (r *Reader) Wait(ctx context.Context, c ui.Condition, timeout time.Duration
 		return "", errors.New("say what to wait for: name, role, text or window")
 	}
 	var last ui.Sighting
+	start := time.Now()
 	_, err := until.True(ctx, timeout, func() (ok bool, err error) {
-		last, err = r.sight(ctx, c)
+		last, err = r.sight(ctx, c, c.Gone || time.Since(start) > min(timeout, time.Second))
 		return last.Holds(), err
 	})
 	if err != nil {
@@ -45,7 +46,8 @@ func (r *Reader) Wait(ctx context.Context, c ui.Condition, timeout time.Duration
 	return last.Report(timeout)
 }
 
-func (r *Reader) sight(ctx context.Context, c ui.Condition) (ui.Sighting, error) {
+// sight takes one look. A thorough one also spends the time to read status bars by OCR.
+func (r *Reader) sight(ctx context.Context, c ui.Condition, thorough bool) (ui.Sighting, error) {
 	scene, err := r.Scene()
 	if err != nil {
 		return ui.Sighting{}, err
@@ -60,6 +62,11 @@ func (r *Reader) sight(ctx context.Context, c ui.Condition) (ui.Sighting, error)
 	looks := r.lookAt(ctx, scene, c.Windows(scene), opts)
 	if seen := c.Sight(scene, looks); seen.Found() {
 		return seen, nil
+	}
+	if thorough {
+		if seen := c.Sight(scene, r.lookAtStatusBars(ctx, scene, looks)); seen.Found() {
+			return seen, nil
+		}
 	}
 	return c.Sight(scene, r.lookAtPixels(ctx, scene, looks)), nil
 }

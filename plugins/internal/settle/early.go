@@ -40,6 +40,10 @@ func (w *Watch) Early(ctx context.Context, ask func() Account) (bool, error) {
 		if err != nil || seen.large {
 			return false, err
 		}
+		if !w.tracker.differs() { // a screenshot would show nothing yet, and the account would have to be asked for twice
+			w.pause(limited, askedAt.Add(time.Since(askedAt)*2), time.Now().Add(frameInterval))
+			continue
+		}
 		if toldAt.IsZero() || seen.some {
 			switch ask() {
 			case Unfinished:
@@ -53,14 +57,10 @@ func (w *Watch) Early(ctx context.Context, ask func() Account) (bool, error) {
 			case ToldAgain:
 			}
 		}
-		switch {
-		case askedAt.Sub(toldAt) < oneFrame:
-			time.Sleep(time.Until(toldAt.Add(oneFrame)))
-		case w.tracker.differs():
+		if askedAt.Sub(toldAt) >= oneFrame {
 			return w.isIdle(limited), nil
-		default: // a screenshot would not show it yet
-			w.pause(limited, time.Now(), time.Now().Add(frameInterval))
 		}
+		time.Sleep(time.Until(toldAt.Add(oneFrame)))
 	}
 	return false, context.Cause(ctx)
 }

@@ -24,6 +24,14 @@ func treeChanges(before, after *Tree) (lines []string) {
 	return append(lines, within(changesAmong(before, after, func(it *Item) bool { return !isInDocument(it) }), maxToolBytes)...)
 }
 
+// lateChanges is treeChanges without the tools around an office document, which always come late.
+func lateChanges(before, after *Tree) []string {
+	if after.Root.Node.Traits.LateTools == 0 || len(after.Popups) > 0 {
+		return treeChanges(before, after)
+	}
+	return changesAmong(before, after, func(it *Item) bool { return it.Name != desk.NameBox && isInDocument(it) })
+}
+
 func isInDocument(it *Item) bool {
 	return it.Name == desk.NameBox || it.Node.Closest(desk.RoleDocumentText, desk.RoleDocumentSpreadsheet, desk.RoleDocumentPresentation) != nil
 }

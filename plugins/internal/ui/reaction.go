@@ -59,7 +59,7 @@ func treeReaction(before, after *Tree) (r Reaction) {
 		switch was := old[ref]; {
 		case it == after.Root:
 		case was == nil:
-			note(it, it.Role == "text")
+			note(it, isPlain(it))
 		case itemChange(was, it) != "":
 			const opens = desk.Expanded | desk.Busy
 			note(it, was.Node.States&opens == it.Node.States&opens)
@@ -67,8 +67,11 @@ func treeReaction(before, after *Tree) (r Reaction) {
 	}
 	for ref, it := range old {
 		if it != before.Root && now[ref] == nil {
-			note(it, it.Role == "text")
+			note(it, isPlain(it))
 		}
 	}
 	return r
 }
+
+// isPlain reports whether an item comes and goes with its text.
+func isPlain(it *Item) bool { return it.Role == "text" || it.Node.IsSheetCell() }

@@ -87,19 +87,19 @@ func (s *Snapshot) Detach(w desk.Window) {
 
 // Diff says what changed, in a bounded number of lines; nothing if nothing did.
 func Diff(before, after *Snapshot) string {
-	return strings.Join(within(diffLines(before, after), maxDiffBytes), "\n")
+	return strings.Join(within(diffLines(before, after, treeChanges), maxDiffBytes), "\n")
 }
 
 // LateDiff is a shorter Diff, indented, for what has changed between two actions.
 func LateDiff(before, after *Snapshot) string {
-	lines := within(diffLines(before, after), maxLateBytes)
+	lines := within(diffLines(before, after, lateChanges), maxLateBytes)
 	if len(lines) == 0 {
 		return ""
 	}
 	return "  " + strings.Join(lines, "\n  ")
 }
 
-func diffLines(before, after *Snapshot) []string {
+func diffLines(before, after *Snapshot, changes func(before, after *Tree) []string) []string {
 	if before.Scene == nil || after.Scene == nil {
 		return nil
 	}
@@ -119,7 +119,7 @@ func diffLines(before, after *Snapshot) []string {
 		lines = append(lines, windowChanges(old, w)...)
 		switch {
 		case was.isWhole() && now.isWhole():
-			inside = append(inside, treeChanges(was.Tree, now.Tree)...)
+			inside = append(inside, changes(was.Tree, now.Tree)...)
 		case now.isInterrupted(), errors.Is(now.Err, desk.ErrNotResponding):
 			lines = append(lines, fmt.Sprintf("window %s is busy or not responding", w))
 		case now.Tree != nil && w.Active && now.Tree.Focus() != nil:

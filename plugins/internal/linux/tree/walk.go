@@ -103,6 +103,10 @@ func (w *walker) visitChildren(parent *desk.Node, children []atspi.Object, showi
 func (w *walker) visit(n *desk.Node, showing bool) {
 	w.visited[n.ID] = true
 	s := w.newStep()
+	if !showing && w.statesDecide(n) {
+		w.visitIfShown(n, s)
+		return
+	}
 	readStates := func() { ask(s, n.ID, atspi.GetStates(), func(states desk.States) { n.States = states }) }
 	if showing {
 		n.States = desk.Showing | desk.Visible | desk.Sensitive
@@ -121,6 +125,25 @@ func (w *walker) visit(n *desk.Node, showing bool) {
 		}
 		s.then(func() { w.admit(n, s) })
 	})
+}
+
+// statesDecide reports whether nothing more need be known of n if its states say that it is hidden.
+func (w *walker) statesDecide(n *desk.Node) bool {
+	if n.Parent == nil || n.Parent.Is(desk.RolePageTabList) || w.follows(n) {
+		return false
+	}
+	return !n.Traits.BoxesOnDemand && !n.Traits.RoughBoxes && !n.Traits.TextRuns
+}
+
+// visitIfShown spends one question on a hidden object. Most of a browser's own are hidden.
+func (w *walker) visitIfShown(n *desk.Node, s *step) {
+	ask(s, n.ID, atspi.GetStates(), func(states desk.States) {
+		if n.States = states; w.mayShow(n) {
+			ask(s, n.ID, atspi.GetRole(), func(role desk.Role) { n.Role = role })
+			ask(s, n.ID, atspi.Extents(w.space), func(r image.Rectangle) { n.Raw = r })
+		}
+	})
+	s.then(func() { w.admit(n, s) })
 }
 
 func (w *walker) wantsBox(n *desk.Node) bool {

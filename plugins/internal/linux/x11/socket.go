@@ -4,12 +4,14 @@ import (
 	"bufio"
 	"net"
 	"os"
+	"sync"
 	"sync/atomic"
+	"time"
 )
 
 // socket sits under xgb and supplies what xgb lacks on a connection that it
-// did not dial: the right cookie, descriptor passing, and word of each write
-// for the watchdog.
+// did not dial: the right cookie, descriptor passing, word of each write
+// for the watchdog, and one write for many requests.
 type socket struct {
 	net.Conn
 	in       *bufio.Reader // xgb reads 32 bytes at a time
@@ -17,6 +19,10 @@ type socket struct {
 	file     atomic.Pointer[os.File]
 	writes   atomic.Uint64
 	wrote    chan struct{}
+
+	mu       sync.Mutex // keeps writes in order, and guards the rest
+	batching bool
+	batched  []byte
 }
 
 func newSocket(conn net.Conn, cookie []byte) *socket {
@@ -36,8 +42,42 @@ func (s *socket) Write(p []byte) (int, error) {
 	case s.wrote <- struct{}{}:
 	default:
 	}
-	if f := s.file.Swap(nil); f != nil {
-		return writeWithFile(s.Conn, p, f)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.batched = append(s.batched, p...)
+	if s.batching && s.file.Load() == nil {
+		return len(p), nil
 	}
-	return s.Conn.Write(p)
+	return len(p), s.flush()
+}
+
+func (s *socket) flush() (err error) {
+	out := s.batched
+	if s.batched = out[:0]; len(out) == 0 {
+		return nil
+	}
+	if f := s.file.Swap(nil); f != nil {
+		_, err = writeWithFile(s.Conn, out, f)
+	} else {
+		_, err = s.Conn.Write(out)
+	}
+	return err
+}
+
+// batch sends the requests that ask makes in one write, which wakes the server once. If ask or xgb
+// waits for a reply meanwhile, the batch ends by itself.
+func (s *socket) batch(ask func()) {
+	set := func(batching bool) {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.batching = batching
+		if s.flush() != nil {
+			s.Close() // which fails the requests
+		}
+	}
+	set(true)
+	overdue := time.AfterFunc(time.Millisecond, func() { set(false) })
+	ask()
+	overdue.Stop()
+	set(false)
 }

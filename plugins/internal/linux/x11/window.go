@@ -103,9 +103,11 @@ func (c *Conn) mappedChildren(popups bool) ([]desk.Window, error) {
 		return nil, c.Explain(err)
 	}
 	cookies := make([]xproto.GetWindowAttributesCookie, len(tree.Children))
-	for i, id := range tree.Children {
-		cookies[i] = xproto.GetWindowAttributes(c.X, id)
-	}
+	c.socket.batch(func() {
+		for i, id := range tree.Children {
+			cookies[i] = xproto.GetWindowAttributes(c.X, id)
+		}
+	})
 	var ids []xproto.Window
 	for i, cookie := range cookies {
 		a, err := cookie.Reply()
@@ -128,9 +130,11 @@ func (c *Conn) describe(ids []xproto.Window) ([]desk.Window, error) {
 		return nil, c.Err()
 	}
 	pending := make([]func() (desk.Window, bool), len(ids))
-	for i, id := range ids {
-		pending[i] = c.ask(id)
-	}
+	c.socket.batch(func() {
+		for i, id := range ids {
+			pending[i] = c.ask(id)
+		}
+	})
 	active := c.activeID()
 	windows := make([]desk.Window, 0, len(ids))
 	for _, collect := range pending {
