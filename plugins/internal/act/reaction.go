@@ -25,7 +25,7 @@ func (w *watch) awaitReaction(ctx context.Context) (after *ui.Snapshot, pixels s
 		return nil, pixels, err
 	}
 	after = w.read(ctx)
-	if left := lateAnswer - pixels.Waited; left > 0 && w.wasPress() && ui.ReactionOf(w.before, after) == ui.NoReaction {
+	if left := lateAnswer - w.pixels.Elapsed(); left > 0 && w.wasPress() && ui.ReactionOf(w.before, after) == ui.NoReaction {
 		pixels, err = w.pixels.Wait(ctx, settle.Options{Least: left, FirstChange: left})
 		after = w.read(ctx)
 	}

@@ -50,8 +50,6 @@ type Result struct {
 	Settled bool
 	// Busy means that the active application had not answered by then.
 	Busy bool
-	// Waited counts from when the application had read its input.
-	Waited time.Duration
 }
 
 // Watch compares the screen with how it was at Arm. It is for one goroutine.
@@ -61,7 +59,7 @@ type Watch struct {
 	drawing desk.Drawing
 	tracker tracker
 
-	// The clocks of a wait that is under way; zero between waits.
+	waiting           bool // the clocks below are running
 	start, stillSince time.Time
 }
 
@@ -103,7 +101,7 @@ func (w *Watch) Wait(ctx context.Context, o Options) (Result, error) {
 
 	answered := w.catchUp(limited)
 	w.begin()
-	defer func() { w.start = time.Time{} }()
+	defer func() { w.waiting = false }()
 	confirmed, busyRounds := false, 0
 	for {
 		// Stillness is proven only up to the moment before a look.
@@ -124,7 +122,7 @@ func (w *Watch) Wait(ctx context.Context, o Options) (Result, error) {
 		switch {
 		case still && confirmed, limited.Err() != nil:
 			r := w.tracker.result(lookedAt.Add(-quiet))
-			r.Settled, r.Busy, r.Waited = still && confirmed, !answered, time.Since(w.start)
+			r.Settled, r.Busy = still && confirmed, !answered
 			return r, context.Cause(ctx)
 		case still:
 			// A still screen may hide an application that is building a dialog.
@@ -142,11 +140,14 @@ func (w *Watch) Wait(ctx context.Context, o Options) (Result, error) {
 	}
 }
 
+// Elapsed is the time since the last wait began.
+func (w *Watch) Elapsed() time.Duration { return time.Since(w.start) }
+
 // begin starts the clocks, unless Early has. They start when the application has read its input,
 // however long a loaded machine keeps it from that.
 func (w *Watch) begin() {
-	if w.start.IsZero() {
-		w.start = time.Now()
+	if !w.waiting {
+		w.waiting, w.start = true, time.Now()
 		w.stillSince = w.start
 		w.tracker.begin(w.start)
 	}

@@ -100,3 +100,28 @@ func TestRealApplications(t *testing.T) {
 		})
 	})
 }
+
+func TestEarlyNeedsBothAnAccountAndASmallChange(t *testing.T) {
+	d, arm := start(t, desktest.Options{Screen: "640x400", NoManager: true, NoBus: true})
+	small, large := image.Rect(64, 32, 100, 64), image.Rect(0, 0, 640, 400)
+	colour := uint32(0)
+	early := func(drawn image.Rectangle, account settle.Account) bool {
+		w := arm()
+		if colour += 0x10; !drawn.Empty() {
+			d.Fill(t, drawn, colour)
+		}
+		done, err := w.Early(t.Context(), func() settle.Account { return account })
+		if err != nil {
+			t.Fatal(err)
+		}
+		if r := wait(t, w, settle.Options{Deadline: desktest.Patience}); !done && r.Changed == drawn.Empty() {
+			t.Errorf("the wait that followed, for %v: %+v", drawn, r)
+		}
+		return done
+	}
+	// A loaded machine may always take the long way.
+	poll.Until(t, "an early end", func() bool { return early(small, settle.Told) })
+	if early(image.Rectangle{}, settle.Told) || early(large, settle.Told) || early(small, settle.Untold) || early(small, settle.Unfinished) {
+		t.Error("it ended early")
+	}
+}

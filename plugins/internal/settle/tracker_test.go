@@ -19,7 +19,7 @@ type film struct {
 
 func newFilm() *film {
 	f := &film{frame: pixels.New(image.Pt(801, 301)), now: time.Unix(0, 0)}
-	f.see(f.frame, f.now).fresh
+	f.see(f.frame, f.now)
 	f.begin(f.now)
 	return f
 }
@@ -35,7 +35,7 @@ func (f *film) paint(areas ...image.Rectangle) bool {
 		}
 	}
 	f.now = f.now.Add(20 * time.Millisecond)
-	return f.see(f.frame, f.now)
+	return f.see(f.frame, f.now).fresh
 }
 
 // lastRestart plays 60 frames, and returns how long the tracker waited for them.

@@ -166,6 +166,37 @@ func TestChangesBetweenRecordings(t *testing.T) {
 	}
 }
 
+func TestReactionsBetweenRecordings(t *testing.T) {
+	for pair, want := range map[[2]string]ui.Reaction{
+		{"gtk3-form", "gtk3-form"}:          ui.NoReaction,
+		{"gtk3-form", "gtk3-form-filled"}:   ui.InPlace,
+		{"gtk3-editor", "gtk3-editor-menu"}: ui.Rearranged,
+		{"gtk4-editor-menu", "gtk4-editor"}: ui.Rearranged,
+		{"qt5-editor", "qt5-preferences"}:   ui.Rearranged,
+	} {
+		before, _ := play(t, pair[0])
+		after, _ := play(t, pair[1])
+		if got := ui.ReactionOf(before.Snapshot(t.Context()), after.Snapshot(t.Context())); got != want {
+			t.Errorf("%v: %d, want %d", pair, got, want)
+		}
+	}
+}
+
+func TestADetachedSnapshotStaysAsItWas(t *testing.T) {
+	for _, name := range recordings(t) {
+		r, _ := play(t, name)
+		detached := r.Snapshot(t.Context())
+		live := detached.Looks[0]
+		detached.Detach(live.Window)
+		for n := range live.Tree.Roots[0].All() {
+			n.States ^= desk.Checked
+		}
+		if diff := ui.Diff(detached, r.Snapshot(t.Context())); diff != "" {
+			t.Errorf("%s:\n%s", name, diff)
+		}
+	}
+}
+
 func TestConditions(t *testing.T) {
 	r, _ := play(t, "gtk3-form-filled")
 	for condition, want := range map[ui.Condition]string{

@@ -38,7 +38,7 @@ func chromium() *Profile {
 	}
 
 	p.Page = page(p)
-	p.Page.GuessesHits = true
+	p.MostlyHidden, p.Page.GuessesHits = true, true
 	p.Page.Children = chromiumPageChildren
 	return p
 }

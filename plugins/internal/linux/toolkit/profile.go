@@ -46,6 +46,7 @@ type Profile struct {
 
 	// Operating.
 
+	MostlyHidden    bool   // most objects are hidden, and nothing but that need be known of those
 	GuessesHits     bool   // the first answer to a hit test is a guess
 	UTF16Offsets    bool   // text offsets count a character beyond U+FFFF as two
 	UTF16Insertion  bool   // so does the length of an insertion, which is otherwise in bytes

@@ -103,7 +103,7 @@ func (w *walker) visitChildren(parent *desk.Node, children []atspi.Object, showi
 func (w *walker) visit(n *desk.Node, showing bool) {
 	w.visited[n.ID] = true
 	s := w.newStep()
-	if !showing && w.statesDecide(n) {
+	if !showing && toolkit.Of(n).MostlyHidden && n.Parent != nil && !n.Parent.Is(desk.RolePageTabList) && !w.follows(n) {
 		w.visitIfShown(n, s)
 		return
 	}
@@ -127,15 +127,7 @@ func (w *walker) visit(n *desk.Node, showing bool) {
 	})
 }
 
-// statesDecide reports whether nothing more need be known of n if its states say that it is hidden.
-func (w *walker) statesDecide(n *desk.Node) bool {
-	if n.Parent == nil || n.Parent.Is(desk.RolePageTabList) || w.follows(n) {
-		return false
-	}
-	return !n.Traits.BoxesOnDemand && !n.Traits.RoughBoxes && !n.Traits.TextRuns
-}
-
-// visitIfShown spends one question on a hidden object. Most of a browser's own are hidden.
+// visitIfShown spends one question on a hidden object.
 func (w *walker) visitIfShown(n *desk.Node, s *step) {
 	ask(s, n.ID, atspi.GetStates(), func(states desk.States) {
 		if n.States = states; w.mayShow(n) {
