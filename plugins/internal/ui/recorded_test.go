@@ -186,7 +186,7 @@ func TestADetachedSnapshotStaysAsItWas(t *testing.T) {
 	for _, name := range recordings(t) {
 		r, _ := play(t, name)
 		detached := r.Snapshot(t.Context())
-		live := detached.Looks[0]
+		live := detached.Looks[len(detached.Looks)-1] // the topmost
 		detached.Detach(live.Window)
 		for n := range live.Tree.Roots[0].All() {
 			n.States ^= desk.Checked
