@@ -12,6 +12,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/deskhost/deskhost/e2e/hosttest"
 	"github.com/deskhost/deskhost/internal/poll"
 )
 
@@ -68,13 +69,19 @@ func TestCampaign(t *testing.T) {
 
 func play(t *testing.T, kit toolkit, round, steps int, results *tally) {
 	f := kit.start(t)
+	var reply hosttest.Result
+	defer func() {
+		if t.Failed() {
+			t.Logf("the last reply:\n%s\nthe tools see:\n%s", reply.Text, f.Try(t, "ui_detection", nil).Text)
+		}
+	}()
 	for i, s := range plan(kit, *seed, round, steps, *odds) {
 		began := time.Now()
 		before := f.rest(t)
 		if s.disturbance.op != "" {
 			f.ask(s.disturbance)
 		}
-		reply := f.Try(t, s.tool, s.args)
+		reply = f.Try(t, s.tool, s.args)
 		after := f.rest(t)
 		// What is called verified must hold at once. An error gets a moment, to show what it let through.
 		switch want := s.expected(before); {
