@@ -85,9 +85,9 @@ func (w *watch) explain(ctx context.Context, failure error) error {
 	if w.before == nil {
 		return failure
 	}
-	w.noteReply(ctx, w.before) // so the next reply tells what the failed action has changed
 	var opened string
 	if scene, err := w.Reader.Scene(); err == nil {
+		w.noteReply(ctx, &ui.Snapshot{Scene: scene})
 		for _, line := range w.before.Opened(scene) {
 			opened += "\n" + line
 		}

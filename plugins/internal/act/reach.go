@@ -190,6 +190,8 @@ func (s *Session) scrollIntoView(ctx context.Context, e *Element) error {
 	var err error
 	if scroll := s.driverOf(e).ScrollIntoView; scroll != nil {
 		err = scroll(ctx, s, e)
+	} else if n.Place != nil && n.Traits.WheelScrollsRows && n.Parent.InView() {
+		err = s.wheelTo(ctx, e)
 	} else {
 		err = e.Explain(e.Controls().ScrollIntoView(ctx, n))
 	}

@@ -18,6 +18,7 @@ const separators = " \u00a0-/.,:()_"
 
 var (
 	plainNumber = regexp.MustCompile(`^-?(\d+\.?\d*|\.\d+)$`)
+	firstNumber = regexp.MustCompile(`-?\d+([.,]\d+)*`)
 	// shownNumber has a currency or a unit, and groups of three.
 	shownNumber = regexp.MustCompile(`^(-?)[^\d.()+/_-]{0,4}(-?)((?:\d{1,3}(?:[,' \x{a0}\x{202f}]\d{3})+|\d+)(?:\.\d+)?)[^\d./_]{0,6}$`)
 	dialCode    = regexp.MustCompile(`^\+\d{1,3}[ (-]`)
@@ -47,6 +48,12 @@ func SameMeaning(typed, shown string) bool {
 	}
 	want := withoutSeparators(typed)
 	return want != "" && (want == withoutSeparators(shown) || want == withoutSeparators(dialCode.ReplaceAllString(shown, "")))
+}
+
+// keepsAffixes reports whether shown is old with typed in place of its first number, as a spin button has it in "3 / 4".
+func keepsAffixes(old, typed, shown string) bool {
+	at := firstNumber.FindStringIndex(old)
+	return at != nil && plainNumber.MatchString(typed) && shown == old[:at[0]]+typed+old[at[1]:]
 }
 
 // hasLeadingZero tells a code from a number.

@@ -153,6 +153,8 @@ func (s *Session) SetText(ctx context.Context, e *Element, text string) (string,
 	case outcome.isTaken() && e.Traits().Scripted:
 		now, err = s.commitText(ctx, want)
 		return now.Content, err
+	case outcome.isTaken() && isFormLine(e):
+		return s.commitLine(ctx, want)
 	case outcome.isTaken():
 		return now.Content, nil
 	case e.Entry.IsProxy():

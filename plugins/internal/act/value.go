@@ -89,7 +89,7 @@ func (s *Session) SetAndSay(ctx context.Context, e *Element, value string) (stri
 func (s *Session) mayAwaitEnter(ctx context.Context, e *Element) bool {
 	const titleBar = 60 // pixels
 	n, w := e.Node, e.Tree.Window
-	if e.Entry == nil || e.IsMultiline() || e.Traits().Scripted || n.HoldsNumber() || n.Is(desk.RoleComboBox) || s.driverOf(e).SetValue != nil {
+	if e.Entry == nil || e.IsMultiline() || e.Traits().Scripted || e.Traits().CommitsByKey || s.driverOf(e).SetValue != nil {
 		return false
 	}
 	if n.Closest(desk.RoleToolBar) != nil {
@@ -126,6 +126,8 @@ func RowCheckBox(row *ui.Item) *ui.Item {
 	return boxes[0]
 }
 
+const silentToggle = "a check box in a popover may not tell whether it is ticked"
+
 func (s *Session) setChecked(ctx context.Context, e *Element, value string) (string, error) {
 	var want bool
 	switch desk.Fold(value) {
@@ -141,6 +143,10 @@ func (s *Session) setChecked(ctx context.Context, e *Element, value string) (str
 	if !done() && !want && e.Is("radio", "menuitemradio") {
 		return "", fmt.Errorf("%s cannot be switched off; set another of its group to true", e)
 	}
+	isSilent := n.Traits.SilentPopoverToggles && n.IsInPopover() && !n.IsChecked()
+	if isSilent && done() {
+		return "", Unverified(silentToggle + ": it was not clicked; take a screenshot, and click it if it is ticked")
+	}
 	if done() {
 		return strconv.FormatBool(want), nil
 	}
@@ -152,7 +158,7 @@ func (s *Session) setChecked(ctx context.Context, e *Element, value string) (str
 		}
 		changed, err := until.True(ctx, EffectTimeout, func() (bool, error) {
 			err := e.RefreshShown(ctx)
-			return done() || mark() != before, err
+			return done() || mark() != before || isSilent, err
 		})
 		switch {
 		case errors.Is(err, desk.ErrNotResponding):
@@ -160,6 +166,8 @@ func (s *Session) setChecked(ctx context.Context, e *Element, value string) (str
 		case err != nil:
 			return "", err
 		case done():
+		case isSilent:
+			return "", Unverified(silentToggle + ": it was clicked once, which unticks it if it was ticked; take a screenshot")
 		case !changed, clicks > 0:
 			return "", fmt.Errorf("%s was clicked, and is still %t", e, n.IsChecked())
 		}

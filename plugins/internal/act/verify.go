@@ -105,6 +105,8 @@ func (x expectation) judge(now desk.Text) outcome {
 		return completed
 	case changed && !f.Element.IsMultiline() && SameMeaning(want, now.Content):
 		return reshaped
+	case f.Element.Node.HoldsNumber() && head+tail == "" && keepsAffixes(f.Text.Content, x.typed, now.Content):
+		return reshaped
 	case strings.Contains(now.Content, desk.Embedded) && !strings.Contains(want, desk.Embedded):
 		return richText
 	case showsBullets(now, x.typed): // as it did before

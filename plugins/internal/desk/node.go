@@ -175,11 +175,21 @@ func (n *Node) IsControl() bool {
 	case RoleTableCell:
 		return n.Toggles
 	case RoleMenu: // one object may be both a submenu and the item that opens it
-		return n.Name != "" && n.Parent.Is(RoleMenuBar, RoleMenu)
+		return n.Name != "" && (n.Parent.Is(RoleMenuBar, RoleMenu) || n.IsInButtonMenu())
 	case RoleListItem:
 		return n.Parent.Is(RoleListBox) || n.Closest(RoleComboBox) != nil
 	}
 	return false
+}
+
+// IsInButtonMenu reports whether n is an item of a menu that has no object, and hangs from a button.
+func (n *Node) IsInButtonMenu() bool {
+	return n.Parent.Is(RoleToggleButton) && !n.Traits.TextRuns && n.Is(RoleMenu, RoleMenuItem, RoleCheckMenuItem, RoleRadioMenuItem)
+}
+
+// IsInPopover reports whether n is in a bubble that is drawn inside its window, and closes when it is left.
+func (n *Node) IsInPopover() bool {
+	return slices.ContainsFunc(n.Lineage(), func(above *Node) bool { return above.Is(RolePanel) && above.States.Has(Modal) })
 }
 
 // IsToggle reports whether n is something that a click switches.

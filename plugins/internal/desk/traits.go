@@ -22,7 +22,6 @@ type Traits struct {
 	ChoiceInChild      bool // whatever a closed combo box holds is its current option
 	RichText           bool // an editor keeps its text, and its caret, in the nodes below it
 	LeaksMaskedText    bool // a field that shows bullets may tell its text, and not that it is a password
-	UntoldStatusParts  bool // a status bar tells its message, and not the labels and buttons in it
 	CellEditors        bool // a paragraph named after a cell is the editor that lies over that cell
 	// NoFileChosen ends the name of an empty file input, and ChooseFile begins that of one without a label.
 	NoFileChosen, ChooseFile string
@@ -51,18 +50,20 @@ type Traits struct {
 
 	// How elements take the pointer and the focus.
 
-	RoughBoxes        bool // a box may be some way off, so the pointer goes by Controls.Locate
-	LateFocus         bool // a new focus is told some time after the input that moved it
-	CaretToEnd        bool // an editor that is given the focus has no caret to keep
-	Overlays          bool // an element takes the focus although another covers it
-	DrawsInPanels     bool // an empty panel that takes the focus is drawn by its application, as a canvas is
-	StretchedToggles  bool // a check box may reach far beyond the part that takes clicks
-	TogglesAreButtons bool // a toggle button has the role of a plain one
-	InlineMenus       bool // menus and lists of options are drawn in the window, and may fill slowly
-	SubmenusInPlace   bool // an item of an open menu need not count as being in a popup
-	ListButtons       bool // a closed drop-down tells neither its options nor its choice: see Node.IsListButton
-	LazyLists         bool // an open list has only the rows in view
-	Choosing          Choosing
+	RoughBoxes           bool // a box may be some way off, so the pointer goes by Controls.Locate
+	LateFocus            bool // a new focus is told some time after the input that moved it
+	CaretToEnd           bool // an editor that is given the focus has no caret to keep
+	Overlays             bool // an element takes the focus although another covers it
+	DrawsInPanels        bool // an empty panel that takes the focus is drawn by its application, as a canvas is
+	StretchedToggles     bool // a check box may reach far beyond the part that takes clicks
+	SilentPopoverToggles bool // a check box in a popover may never say that it is ticked
+	WheelScrollsRows     bool // a list or a table has no scroll bars in the tree
+	TogglesAreButtons    bool // a toggle button has the role of a plain one
+	InlineMenus          bool // menus and lists of options are drawn in the window, and may fill slowly
+	SubmenusInPlace      bool // an item of an open menu need not count as being in a popup
+	ListButtons          bool // a closed drop-down tells neither its options nor its choice: see Node.IsListButton
+	LazyLists            bool // an open list has only the rows in view
+	Choosing             Choosing
 }
 
 // TextEntry is the best way for text into a kind of field.

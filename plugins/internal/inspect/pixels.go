@@ -125,21 +125,35 @@ func (r *Reader) lookAtPixels(ctx context.Context, scene *desk.Scene, looks []ui
 	return more
 }
 
-// lookAtStatusBars is what OCR finds in the status bars that keep their parts out of the tree.
-func (r *Reader) lookAtStatusBars(ctx context.Context, scene *desk.Scene, looks []ui.Look) (bars []ui.Look) {
+// isBlank reports whether n may show text that the tree lacks: it is a large picture, or a status bar that lists no parts.
+func isBlank(n *desk.Node) bool {
+	if len(n.Children) > 0 || n.Offscreen || n.Traits.Scripted || n.HoldsText || n.IsSheet() {
+		return false
+	}
+	shown := n.Box.Intersect(n.Clip)
+	return n.Is(desk.RoleStatusBar) || shown.Dx() >= smallestCanvas.X && shown.Dy() >= smallestCanvas.Y
+}
+
+// lookAtBlanks is what OCR finds in the parts of windows of which their trees say nothing.
+func (r *Reader) lookAtBlanks(ctx context.Context, scene *desk.Scene, looks []ui.Look) (blanks []ui.Look) {
 	for _, look := range looks {
 		if look.Tree == nil || r.Backend.OCR == nil {
 			continue
 		}
-		bar := look.Tree.Find(func(n *desk.Node) bool { return n.Is(desk.RoleStatusBar) && n.Traits.UntoldStatusParts })
-		if bar == nil {
+		var areas []image.Rectangle
+		for n := range look.Tree.Roots[0].All() {
+			if isBlank(n) {
+				areas = append(areas, n.Box.Intersect(n.Clip))
+			}
+		}
+		if len(areas) == 0 {
 			continue
 		}
-		if drawn, err := r.recognize(ctx, scene, look.Window, desk.ReadOptions{Areas: []image.Rectangle{bar.Box}}); err == nil {
-			bars = append(bars, ui.Look{Window: look.Window, Tree: drawn})
+		if drawn, err := r.recognize(ctx, scene, look.Window, desk.ReadOptions{Areas: areas}); err == nil {
+			blanks = append(blanks, ui.Look{Window: look.Window, Tree: drawn})
 		}
 	}
-	return bars
+	return blanks
 }
 
 // canvasText is what OCR reads in the canvases of a window or a document, after a line break; else it is empty.

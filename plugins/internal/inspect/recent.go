@@ -40,7 +40,7 @@ func onlyMatch(tree *ui.Tree, t ui.Target, uses []ui.Use) *ui.Item {
 	if t.Name == "" && t.Role == "" {
 		return nil
 	}
-	found := ui.Narrow(ui.Find([]*ui.Tree{tree}, t.Name, t.Role), uses...)
+	found := ui.FindFor([]*ui.Tree{tree}, t, uses...)
 	if len(found) != 1 || mayLabelUnseen(found[0], uses) {
 		return nil
 	}

@@ -89,7 +89,7 @@ func (r *Reader) byName(ctx context.Context, scene *desk.Scene, t ui.Target, use
 			}
 			continue
 		}
-		switch found := ui.Narrow(ui.Find(trees, t.Name, t.Role), uses...); {
+		switch found := ui.FindFor(trees, t, uses...); {
 		case len(found) == 1 && !opts.Offscreen && mayLabelUnseen(found[0], uses):
 		case len(found) == 1:
 			return found[0], nil

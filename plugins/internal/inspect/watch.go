@@ -37,7 +37,7 @@ func (r *Reader) Wait(ctx context.Context, c ui.Condition, timeout time.Duration
 	var last ui.Sighting
 	start := time.Now()
 	_, err := until.True(ctx, timeout, func() (ok bool, err error) {
-		last, err = r.sight(ctx, c, c.Gone || time.Since(start) > min(timeout, time.Second))
+		last, err = r.sight(ctx, c, c.Gone || time.Since(start) > min(timeout, 2*time.Second))
 		return last.Holds(), err
 	})
 	if err != nil {
@@ -46,7 +46,7 @@ func (r *Reader) Wait(ctx context.Context, c ui.Condition, timeout time.Duration
 	return last.Report(timeout)
 }
 
-// sight takes one look. A thorough one also spends the time to read status bars by OCR.
+// sight takes one look. A thorough one also spends the time to read pictures and status bars by OCR.
 func (r *Reader) sight(ctx context.Context, c ui.Condition, thorough bool) (ui.Sighting, error) {
 	scene, err := r.Scene()
 	if err != nil {
@@ -63,8 +63,8 @@ func (r *Reader) sight(ctx context.Context, c ui.Condition, thorough bool) (ui.S
 	if seen := c.Sight(scene, looks); seen.Found() {
 		return seen, nil
 	}
-	if thorough {
-		if seen := c.Sight(scene, r.lookAtStatusBars(ctx, scene, looks)); seen.Found() {
+	if thorough && c.Role == "" { // OCR knows no roles
+		if seen := c.Sight(scene, r.lookAtBlanks(ctx, scene, looks)); seen.Found() {
 			return seen, nil
 		}
 	}

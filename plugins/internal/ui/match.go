@@ -94,6 +94,19 @@ func Narrow(items []*Item, uses ...Use) []*Item {
 	return items
 }
 
+// FindFor is Find and Narrow. Where only column headers have just that name, and are of no use,
+// a field whose name is nearly the same is meant, as "Name:" is in a file chooser.
+func FindFor(trees []*Tree, t Target, uses ...Use) []*Item {
+	found := Find(trees, t.Name, t.Role)
+	isOfUse := func(it *Item) bool { return it.Role != "columnheader" || len(uses) == 0 || uses[0](it) }
+	if t.Role == "" && len(found) > 0 && !slices.ContainsFunc(found, isOfUse) {
+		if fields := Named(Filter(Items(trees...), func(it *Item) bool { return it.Entry != nil }), t.Name); len(fields) > 0 {
+			found = fields
+		}
+	}
+	return Narrow(found, uses...)
+}
+
 // Enabled is the Use of any input.
 func Enabled(it *Item) bool { return !it.Node.IsDisabled() && !it.Tree.Blocked }
 

@@ -92,6 +92,9 @@ func Diff(before, after *Snapshot) string {
 
 // LateDiff is a shorter Diff, indented, for what has changed between two actions.
 func LateDiff(before, after *Snapshot) string {
+	if len(before.Looks) == 0 { // only windows can be compared
+		after = &Snapshot{Scene: after.Scene}
+	}
 	lines := within(diffLines(before, after, lateChanges), maxLateBytes)
 	if len(lines) == 0 {
 		return ""

@@ -46,21 +46,24 @@ type Profile struct {
 
 	// Operating.
 
-	MostlyHidden    bool   // most objects are hidden, and nothing but that need be known of those
-	GuessesHits     bool   // the first answer to a hit test is a guess
-	UTF16Offsets    bool   // text offsets count a character beyond U+FFFF as two
-	UTF16Insertion  bool   // so does the length of an insertion, which is otherwise in bytes
-	ShortSelections bool   // the ends of a selection, which count characters, are converted once more as if they counted UTF-16 units
-	LosesAstralText bool   // a text with a character beyond U+FFFF reads as empty, but for one unit at a time
-	TextNeedsEnd    bool   // -1 does not stand for the end of a text
-	NoInsertion     bool   // edits through the protocol are not taken, or not noticed
-	NoSelection     bool   // text cannot be selected through the protocol
-	LateCaret       bool   // the caret moves in the background, and keys could overtake it
-	ScrollsItself   bool   // a node scrolls into view when asked; otherwise its scroll bars are moved
-	BareScrollAreas bool   // a scroll area has no role of its own, and wraps each bar in a box
-	BarValueInChild bool   // a scroll bar's value is its child's
-	UntoldSubmenus  bool   // any menu item may open a submenu
-	OptionAction    string // chooses an option; without it the combo box selects its child
+	MostlyHidden     bool   // most objects are hidden, and nothing but that need be known of those
+	TextOmitsObjects bool   // offsets count pictures and hidden text, which a text leaves out
+	ScrolledRowsHide bool   // a cell out of view says that it is not visible; only one that really is has no box
+	FreshTreeCells   bool   // a tree makes new objects for its cells at each question
+	GuessesHits      bool   // the first answer to a hit test is a guess
+	UTF16Offsets     bool   // text offsets count a character beyond U+FFFF as two
+	UTF16Insertion   bool   // so does the length of an insertion, which is otherwise in bytes
+	ShortSelections  bool   // the ends of a selection, which count characters, are converted once more as if they counted UTF-16 units
+	LosesAstralText  bool   // a text with a character beyond U+FFFF reads as empty, but for one unit at a time
+	TextNeedsEnd     bool   // -1 does not stand for the end of a text
+	NoInsertion      bool   // edits through the protocol are not taken, or not noticed
+	NoSelection      bool   // text cannot be selected through the protocol
+	LateCaret        bool   // the caret moves in the background, and keys could overtake it
+	ScrollsItself    bool   // a node scrolls into view when asked; otherwise its scroll bars are moved
+	BareScrollAreas  bool   // a scroll area has no role of its own, and wraps each bar in a box
+	BarValueInChild  bool   // a scroll bar's value is its child's
+	UntoldSubmenus   bool   // any menu item may open a submenu
+	OptionAction     string // chooses an option; without it the combo box selects its child
 
 	// Hooks, in the order in which a read calls them for a node.
 

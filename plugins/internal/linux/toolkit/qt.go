@@ -13,6 +13,7 @@ func qt() *Profile {
 	p.Libraries = []string{"/libQt5Gui", "/libQt6Gui"}
 	p.NoCollection, p.BareScrollAreas, p.StretchedToggles = true, true, true
 	p.FreshHeaders, p.DatesAreText = true, true
+	p.ScrolledRowsHide, p.FreshTreeCells, p.WheelScrollsRows = true, true, true
 	p.UTF16Offsets, p.UTF16Insertion = true, true
 	p.LineEntry = desk.EnterAsPerson // an insertion does not count as an edit, so dialogs miss it
 	p.Choice, p.CombosAreText = ChoiceInName, true
@@ -23,6 +24,9 @@ func qt() *Profile {
 	p.Visibility = func(n *desk.Node) Visibility {
 		if !n.States.Has(desk.Showing) && n.Place == nil && !n.Box.Empty() {
 			return Hidden // what has only scrolled away still says that it shows
+		}
+		if isShelved(n) {
+			return Hidden
 		}
 		return visibility(n)
 	}
@@ -56,8 +60,17 @@ func qt() *Profile {
 	return p
 }
 
+// isShelved reports whether n is a dock behind another's tab, which Qt puts above and to the left of its window.
+func isShelved(n *desk.Node) bool {
+	window := n.Parent
+	return window.Parent == nil && !n.Popup && !n.Box.Empty() && n.Box.Max.X <= window.Box.Min.X && n.Box.Max.Y <= window.Box.Min.Y
+}
+
 func qtStates(n *desk.Node) {
 	fixStates(n)
+	if n.Place != nil && !n.Box.Empty() {
+		n.States |= desk.Visible
+	}
 	isTab := n.Is(desk.RolePageTab)
 	if isTab && n.States.Has(desk.Focused) {
 		n.States |= desk.Selected // which is what it means by that

@@ -52,7 +52,7 @@ func liftPopup(n *desk.Node, isFace bool) {
 	if n.Parent == nil {
 		return
 	}
-	inMenu := n.Is(desk.RolePopupMenu) || n.Parent.Is(desk.RoleMenu)
+	inMenu := n.Is(desk.RolePopupMenu) || n.Parent.Is(desk.RoleMenu) || n.IsInButtonMenu()
 	inList := n.Parent.Is(desk.RoleComboBox) && !isFace
 	if inMenu || inList {
 		n.Clip = everywhere

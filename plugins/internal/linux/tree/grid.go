@@ -24,8 +24,9 @@ type table struct {
 	node  *desk.Node
 	grid  *desk.Grid
 	step  *step
-	plain bool // a list of children, without the table interface
-	found int  // cells that hold ReadOptions.Search
+	plain bool         // a list of children, without the table interface
+	found int          // cells that hold ReadOptions.Search
+	read  map[int]bool // by row
 }
 
 func (t *table) cell(row, column int) atspi.Question[atspi.Object] {
@@ -41,7 +42,7 @@ func (w *walker) readGrid(n *desk.Node) {
 		w.readSheet(n)
 		return
 	}
-	t := &table{walker: w, node: n, grid: n.Grid, step: w.newStep()}
+	t := &table{walker: w, node: n, grid: n.Grid, step: w.newStep(), read: map[int]bool{}}
 	ask(t.step, n.ID, atspi.GetInterfaces(), func(has atspi.Interfaces) {
 		if t.plain = has&atspi.HasTable == 0; t.plain {
 			ask(t.step, n.ID, atspi.ChildCount(), func(count int) { t.grid.Rows = count })
@@ -64,11 +65,22 @@ func (t *table) readCells() {
 		}
 	}
 	t.rowOf(t.follow[t.node.ID], t.readRow)
+	if place, ok := t.soughtPlace(); ok && 0 <= place.Y && place.Y < t.grid.Rows {
+		t.readRow(place.Y)
+	}
 	if t.Search != "" && t.wantsOffscreen(t.node) && t.grid.Rows > fewRows {
 		t.search(0)
 	} else {
 		t.readRowsInView()
 	}
+}
+
+// soughtPlace is that of the cell of this table whose ref is looked for, if that goes by place.
+func (t *table) soughtPlace() (image.Point, bool) {
+	if t.walkOptions.Cell == nil || t.within != t.node.ID {
+		return image.Point{}, false
+	}
+	return placeOfFresh(*t.walkOptions.Cell), true
 }
 
 func (t *table) readHeader(column int) {
@@ -148,6 +160,10 @@ func (t *table) rowOf(path string, found func(row int)) {
 }
 
 func (t *table) readRow(row int) {
+	if t.read[row] {
+		return
+	}
+	t.read[row] = true
 	for column := range t.grid.Columns {
 		t.readCell(t.cell(row, column), image.Pt(column, row))
 	}
@@ -157,6 +173,9 @@ func (t *table) readCell(cell atspi.Question[atspi.Object], place image.Point) {
 	atspi.Ask(t.q, t.node.ID, cell, func(o atspi.Object) {
 		if n := t.addChild(t.node, o.Path); n != nil {
 			n.Place = &place
+			if sought, ok := t.soughtPlace(); ok && sought == place {
+				t.follow[t.node.ID] = o.Path
+			}
 			t.visit(n, false)
 		}
 	})

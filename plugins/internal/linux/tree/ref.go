@@ -29,7 +29,7 @@ const (
 	numbered  refKind = iota // the object's path ends in its number
 	hashed                   // it does not: the number is a hash, and the object must be searched for
 	rowOfCell                // the row that the numbered cell begins
-	sheetCell                // a place in the numbered sheet, whose cells are made anew for each question
+	sheetCell                // a place in the numbered sheet or tree, whose cells are made anew for each question
 	refKinds
 )
 
@@ -58,6 +58,10 @@ func refOf(app *atspi.App, n *desk.Node, kind refKind, occupant ...string) strin
 	if n.IsSheetCell() {
 		r.kind, r.place, path = sheetCell, *n.Place, n.Parent.ID
 	}
+	if isFreshCell(n) {
+		r.kind, r.place, path = sheetCell, freshPlace(*n.Place, kind), n.Parent.ID
+		occupant = append(occupant, firstInRow(n).Name)
+	}
 	place := r.place.String()
 	number, err := strconv.ParseUint(strings.TrimPrefix(path, numberedPaths), 10, 32)
 	switch {
@@ -69,6 +73,31 @@ func refOf(app *atspi.App, n *desk.Node, kind refKind, occupant ...string) strin
 		r.object = number * 2
 	}
 	return r.encode(checksum(app.BusID, r.app, path, place, toolkit.Of(n).Occupant(n)+strings.Join(occupant, "\n")))
+}
+
+// isFreshCell reports whether n is made anew for each question, as a sheet's cell is, and so goes by its place too.
+func isFreshCell(n *desk.Node) bool {
+	return n.Place != nil && n.Parent.Is(desk.RoleTree) && toolkit.Of(n).FreshTreeCells
+}
+
+// freshPlace is the place in the ref of such a cell, or of the row that it begins. It is never negative.
+func freshPlace(p image.Point, kind refKind) image.Point {
+	if kind == rowOfCell {
+		p.X += maxColumns
+	}
+	return image.Pt(p.X, p.Y-desk.HeaderRow)
+}
+
+// placeOfFresh is the inverse of freshPlace.
+func placeOfFresh(p image.Point) image.Point { return image.Pt(p.X%maxColumns, p.Y+desk.HeaderRow) }
+
+func firstInRow(cell *desk.Node) *desk.Node {
+	for _, other := range cell.Parent.Children {
+		if other.Place != nil && *other.Place == image.Pt(0, cell.Place.Y) {
+			return other
+		}
+	}
+	return cell
 }
 
 func checksum(parts ...string) uint64 {

@@ -19,6 +19,9 @@ func (c *controls) Text(ctx context.Context, n *desk.Node, masked bool) (desk.Te
 		return c.shapeText(ctx, n)
 	}
 	t, err := c.rawText(ctx, n, masked)
+	if err == nil && !masked {
+		err = c.toRunes(ctx, n, &t)
+	}
 	if err == nil && c.profile.UTF16Offsets && !masked {
 		units := utf16.Encode([]rune(t.Content))
 		for _, offset := range []*int{&t.Caret, &t.SelStart, &t.SelEnd} {
@@ -185,7 +188,11 @@ func (c *controls) SelectAll(ctx context.Context, n *desk.Node) error {
 	if err != nil || t.Content == "" {
 		return err
 	}
-	end := c.units(t.Content)
+	omitted, err := c.omitted(ctx, n, t.Content)
+	if err != nil {
+		return err
+	}
+	end := c.units(t.Content) + omitted
 	if err := c.tell(ctx, n.ID, selection(t, 0, end)); err != nil {
 		return err
 	}
@@ -211,7 +218,9 @@ func (c *controls) Select(ctx context.Context, n *desk.Node, start, end int) err
 		return desk.ErrStale
 	}
 	start, end = c.units(string(runes[:start])), c.units(string(runes[:end]))
-	switch {
+	switch start, end, err = c.toOffsets(ctx, n, t.Content, start, end); {
+	case err != nil:
+		return err
 	case start == end:
 		return c.placeCaret(ctx, n, start)
 	case c.profile.NoSelection:

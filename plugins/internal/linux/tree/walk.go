@@ -164,7 +164,8 @@ func (w *walker) mayShow(n *desk.Node) bool {
 	if n.Is(desk.RoleScrollBar, desk.RoleSeparator) || n.States.Has(desk.Defunct) {
 		return false
 	}
-	return n.States.Has(desk.Visible|desk.Showing) || n.Is(desk.RolePageTab) || w.follows(n)
+	mayHaveScrolled := n.Place != nil && w.profile.ScrolledRowsHide
+	return n.States.Has(desk.Visible|desk.Showing) || n.Is(desk.RolePageTab) || w.follows(n) || mayHaveScrolled
 }
 
 // admit decides whether n belongs in the tree, and if so reads the rest of it.
