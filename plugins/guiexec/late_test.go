@@ -4,26 +4,18 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/deskhost/deskhost/internal/poll"
 	"github.com/deskhost/deskhost/plugins/internal/desktest"
 )
 
 func TestWhatComesLate(t *testing.T) {
 	d := start(t)
-	launch := func(t *testing.T) (desk, *desktest.App) {
-		app := d.Launch(t, "/usr/bin/python3", fixture(t, "late.py"))
-		d.reader(t).do(t, "wait_for", args{"name": "Ask", "timeout_ms": patience})
-		return d, app
-	}
-	prints := func(t *testing.T, app *desktest.App, want string) {
-		poll.Until(t, want, func() bool { return strings.Contains(app.Stdout(), want) })
-	}
+	launch := func(t *testing.T) *desktest.App { return d.python(t, "late.py", "Ask") }
 	t.Run("a button that has done nothing yet is waited for", func(t *testing.T) {
-		d, _ := launch(t)
+		launch(t)
 		d.do(t, "click", args{"name": "Ask"}, `opened: window "Question"`)
 	})
 	t.Run("a dialog after the first change is told once, by the next reply at the latest", func(t *testing.T) {
-		d, _ := launch(t)
+		launch(t)
 		told := d.do(t, "click", args{"name": "Work"}, "Working")
 		d.reader(t).do(t, "wait_for", args{"window": "Question", "timeout_ms": patience})
 		for range 2 {
@@ -34,20 +26,20 @@ func TestWhatComesLate(t *testing.T) {
 		}
 	})
 	t.Run("keys without a target do not overtake it", func(t *testing.T) {
-		d, app := launch(t)
+		app := launch(t)
 		d.do(t, "click", args{"name": "Work"})
 		d.do(t, "type_text", args{"text": "a b", "submit": true})
-		prints(t, app, "Work\nanswer a b\n")
+		hasPrinted(t, app, "Work\nanswer a b\n")
 	})
 	t.Run("a button that is about to be enabled is not refused", func(t *testing.T) {
-		d, app := launch(t)
+		app := launch(t)
 		d.refuse(t, "click", args{"name": "Locked"}, "is disabled")
 		d.do(t, "click", args{"name": "Unlock"})
 		d.do(t, "click", args{"name": "Locked"})
-		prints(t, app, "Unlock\nLocked\n")
+		hasPrinted(t, app, "Unlock\nLocked\n")
 	})
 	t.Run("a label in a status bar is not called gone", func(t *testing.T) {
-		d, _ := launch(t)
+		launch(t)
 		d.reader(t).refuse(t, "wait_for", args{"text": "Comparing", "gone": true, "timeout_ms": 100}, "still there")
 		d.reader(t).do(t, "wait_for", args{"text": "Copying", "gone": true}, "gone: ")
 	})
@@ -61,7 +53,7 @@ func TestEnterSavesInAFileChooser(t *testing.T) {
 		path := d.Home + "/" + name
 		d.do(t, "select_menu", args{"path": []string{"File", "Save As"}})
 		d.reader(t).do(t, "wait_for", args{"window": "Save As", "name": "Name:", "timeout_ms": patience})
-		d.do(t, "type_text", args{"name": "Name:", "text": path, "replace": true, "submit": i == 0})
+		d.do(t, "type_text", args{"name": "Name", "text": path, "replace": true, "submit": i == 0})
 		if i == 1 {
 			d.do(t, "press_keys", args{"keys": "Enter"})
 		}

@@ -3,8 +3,10 @@ package act
 import (
 	"context"
 	"image"
+	"time"
 
 	"github.com/deskhost/deskhost/plugins/internal/desk"
+	"github.com/deskhost/deskhost/plugins/internal/until"
 )
 
 // wheelTo serves desk.Traits.WheelScrollsRows. It learns from each turn how far a notch goes.
@@ -32,13 +34,26 @@ func (s *Session) wheelTo(ctx context.Context, e *Element) error {
 		if err := s.Input.CatchUp(ctx); err != nil {
 			return err
 		}
-		if err := e.Refresh(ctx); err != nil {
+		if err := awaitRest(ctx, e); err != nil {
 			return err
 		}
 		moved := before.Sub(desk.Centre(n.Box))
-		perNotch = (moved.X*direction.X + moved.Y*direction.Y) / notches // none yet, where scrolling is animated
+		perNotch = (moved.X*direction.X + moved.Y*direction.Y) / notches
 	}
 	return nil
+}
+
+// awaitRest returns once an element has stopped moving. Scrolling may be animated.
+func awaitRest(ctx context.Context, e *Element) error {
+	last, since := e.Node.Box, time.Now()
+	_, err := until.True(ctx, fadeTime, func() (bool, error) {
+		err := e.Refresh(ctx)
+		if e.Node.Box != last {
+			last, since = e.Node.Box, time.Now()
+		}
+		return time.Since(since) > restTime, err
+	})
+	return err
 }
 
 // towards is the way to scroll so that p comes into view, up or down first, and how far p is from the middle that way.

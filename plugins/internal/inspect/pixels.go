@@ -125,27 +125,13 @@ func (r *Reader) lookAtPixels(ctx context.Context, scene *desk.Scene, looks []ui
 	return more
 }
 
-// isBlank reports whether n may show text that the tree lacks: it is a large picture, or a status bar that lists no parts.
-func isBlank(n *desk.Node) bool {
-	if len(n.Children) > 0 || n.Offscreen || n.Traits.Scripted || n.HoldsText || n.IsSheet() {
-		return false
-	}
-	shown := n.Box.Intersect(n.Clip)
-	return n.Is(desk.RoleStatusBar) || shown.Dx() >= smallestCanvas.X && shown.Dy() >= smallestCanvas.Y
-}
-
 // lookAtBlanks is what OCR finds in the parts of windows of which their trees say nothing.
 func (r *Reader) lookAtBlanks(ctx context.Context, scene *desk.Scene, looks []ui.Look) (blanks []ui.Look) {
 	for _, look := range looks {
 		if look.Tree == nil || r.Backend.OCR == nil {
 			continue
 		}
-		var areas []image.Rectangle
-		for n := range look.Tree.Roots[0].All() {
-			if isBlank(n) {
-				areas = append(areas, n.Box.Intersect(n.Clip))
-			}
-		}
+		areas := look.Tree.Blanks()
 		if len(areas) == 0 {
 			continue
 		}

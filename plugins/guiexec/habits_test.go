@@ -1,0 +1,84 @@
+package guiexec_test
+
+import (
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/deskhost/deskhost/internal/poll"
+	"github.com/deskhost/deskhost/plugins/internal/desktest"
+)
+
+// python starts a fixture, and waits for an element of it.
+func (d desk) python(t *testing.T, file, element string) *desktest.App {
+	app := d.Launch(t, "/usr/bin/python3", fixture(t, file)) // the one that has the toolkits
+	d.reader(t).do(t, "wait_for", args{"name": element, "timeout_ms": patience})
+	return app
+}
+
+func hasPrinted(t *testing.T, app *desktest.App, want string) {
+	t.Helper()
+	poll.Until(t, want, func() bool { return strings.Contains(app.Stdout(), want) })
+}
+
+func TestHabitsOfGTKPrograms(t *testing.T) {
+	d := start(t)
+	app, reader := d.python(t, "habits_gtk.py", "Date"), d.reader(t)
+	t.Run("a field commits when it is left, and the focus stays", func(t *testing.T) {
+		d.do(t, "type_text", args{"name": "Payee", "text": "Ada"})
+		d.do(t, "set_value", args{"name": "Date", "value": "Monday"}, "; verified")
+		hasPrinted(t, app, "date Monday\n")
+		d.refuse(t, "set_value", args{"name": "Date", "value": "never"}, "did not keep", `"today"`)
+		d.do(t, "type_text", args{"text": "m"}, `textbox "Payee"`, `value="Adam"`)
+	})
+	t.Run("text is selected after a picture", func(t *testing.T) {
+		d.do(t, "select_text", args{"name": "Notes", "text": "then"}, "; verified")
+		d.do(t, "type_text", args{"text": "and"}, "; verified")
+		hasPrinted(t, app, "notes #first task #and more\n")
+		d.do(t, "type_text", args{"text": "new", "replace": true}, "; verified")
+		hasPrinted(t, app, "notes new\n")
+	})
+	t.Run("a popover's check box is not called unticked", func(t *testing.T) {
+		d.do(t, "click", args{"name": "Popover"})
+		d.do(t, "set_value", args{"name": "Wrap", "value": "false"}, "; not verified")
+		d.do(t, "press_keys", args{"keys": "Escape"})
+	})
+	t.Run("a button's menu", func(t *testing.T) {
+		d.do(t, "select_menu", args{"path": []string{"Menu", "Wrap"}})
+		hasPrinted(t, app, "wrap false\n")
+	})
+	t.Run("text is not known to be gone from a picture", func(t *testing.T) {
+		reader.do(t, "wait_for", args{"text": "Total", "gone": true}, "not verified")
+	})
+}
+
+func TestHabitsOfQtPrograms(t *testing.T) {
+	d := start(t)
+	app, reader := d.python(t, "habits_qt.py", "Payee"), d.reader(t)
+	t.Run("a field commits when it is left", func(t *testing.T) {
+		d.do(t, "set_value", args{"name": "Payee", "value": "Ada"}, "; verified")
+		hasPrinted(t, app, "payee Ada\n")
+	})
+	t.Run("a tree's refs last", func(t *testing.T) {
+		ref := regexp.MustCompile(`"place 1" \[ref=(\w+)`).FindStringSubmatch(reader.do(t, "ui_detection", nil))[1]
+		d.do(t, "press_keys", args{"keys": "shift"}, "Nothing changed.")
+		d.do(t, "click", args{"name": "place 57"})
+		d.do(t, "click", args{"ref": ref})
+		hasPrinted(t, app, "place 57\nplace 1\n")
+	})
+	t.Run("a row out of view is found and reached", func(t *testing.T) {
+		reader.refuse(t, "wait_for", args{"name": "file 277", "gone": true, "timeout_ms": 1}, "still there")
+		d.do(t, "click", args{"name": "file 277"})
+		d.do(t, "click", args{"name": "file 3"})
+		hasPrinted(t, app, "file 277\nfile 3\n")
+	})
+	t.Run("a dock behind another does not show", func(t *testing.T) {
+		if tree := reader.do(t, "ui_detection", nil, "Text in front"); strings.Contains(tree, "Text behind") {
+			t.Error(tree)
+		}
+	})
+	t.Run("a number in a tool bar", func(t *testing.T) {
+		d.do(t, "set_value", args{"name": "Page", "value": "2"}, "is not verified")
+		d.do(t, "type_text", args{"name": "Page", "text": "3", "replace": true}, "; verified", `"3 / 9"`)
+	})
+}
