@@ -47,8 +47,10 @@ func TestHabitsOfGTKPrograms(t *testing.T) {
 		d.do(t, "select_menu", args{"path": []string{"Menu", "Wrap"}})
 		hasPrinted(t, app, "wrap false\n")
 	})
-	t.Run("text is not known to be gone from a picture", func(t *testing.T) {
-		reader.do(t, "wait_for", args{"text": "Total", "gone": true}, "not verified")
+	t.Run("text is not known to be absent from a picture", func(t *testing.T) {
+		reader.do(t, "wait_for", args{"text": "Total", "gone": true}, "not searched", "picture")
+		reader.do(t, "ui_detection", args{"query": "Total"}, "not searched", "picture")
+		reader.do(t, "read_text", nil, "not read", "picture")
 	})
 }
 
@@ -71,6 +73,11 @@ func TestHabitsOfQtPrograms(t *testing.T) {
 		d.do(t, "click", args{"name": "file 277"})
 		d.do(t, "click", args{"name": "file 3"})
 		hasPrinted(t, app, "file 277\nfile 3\n")
+	})
+	t.Run("a row that is partly in view is scrolled clear", func(t *testing.T) {
+		d.do(t, "click", args{"name": "icon 0"})
+		d.do(t, "click", args{"name": "icon 2"})
+		hasPrinted(t, app, "icon 0 whole\nicon 2 whole\n")
 	})
 	t.Run("a dock behind another does not show", func(t *testing.T) {
 		if tree := reader.do(t, "ui_detection", nil, "Text in front"); strings.Contains(tree, "Text behind") {

@@ -184,13 +184,14 @@ func openMenuElsewhere(e *Element) *ui.Item {
 
 func (s *Session) scrollIntoView(ctx context.Context, e *Element) error {
 	n := e.Node
-	if n.InView() {
+	byWheel := n.Place != nil && n.Place.Y != desk.HeaderRow && n.Traits.WheelScrollsRows && n.Parent.InView() && !n.Popup
+	if n.InView() && (!byWheel || isWhollyInView(n)) {
 		return nil
 	}
 	var err error
 	if scroll := s.driverOf(e).ScrollIntoView; scroll != nil {
 		err = scroll(ctx, s, e)
-	} else if n.Place != nil && n.Traits.WheelScrollsRows && n.Parent.InView() {
+	} else if byWheel {
 		err = s.wheelTo(ctx, e)
 	} else {
 		err = e.Explain(e.Controls().ScrollIntoView(ctx, n))

@@ -22,7 +22,7 @@ var (
 	// shownNumber has a currency or a unit, and groups of three.
 	shownNumber = regexp.MustCompile(`^(-?)[^\d.()+/_-]{0,4}(-?)((?:\d{1,3}(?:[,' \x{a0}\x{202f}]\d{3})+|\d+)(?:\.\d+)?)[^\d./_]{0,6}$`)
 	dialCode    = regexp.MustCompile(`^\+\d{1,3}[ (-]`)
-	dateLayouts = []string{time.DateOnly, "1/2/2006", "2/1/2006", "2.1.2006", "2006/1/2", "Jan 2, 2006", "January 2, 2006", "2 Jan 2006", "2 January 2006"}
+	dateLayouts = []string{time.DateOnly, "1/2/2006", "2/1/2006", "2.1.2006", "1/2/06", "2/1/06", "2.1.06", "2006/1/2", "Jan 2, 2006", "January 2, 2006", "2 Jan 2006", "2 January 2006"}
 )
 
 // SameMeaning reports whether shown is typed in another shape: masked, grouped, in another case or date order.

@@ -16,6 +16,8 @@ func TestReformattedTextIsToldFromChangedText(t *testing.T) {
 		{"ch93 0076", "CH93 0076", true},
 		{"2031-05-17", "May 17, 2031", true},
 		{"2031-05-17", "17.05.2031", true},
+		{"2031-05-17", "05/17/31", true},
+		{"2031-05-17", "05/18/31", false},
 
 		{"1250", "12.50", false},
 		{"-15", "15", false},

@@ -9,6 +9,11 @@ import (
 	"github.com/deskhost/deskhost/plugins/internal/until"
 )
 
+// isWhollyInView reports whether no more of a cell can show. Of a part, its program may take no click.
+func isWhollyInView(n *desk.Node) bool {
+	return n.InView() && (n.Box.Intersect(n.Clip).Dy() == n.Box.Dy() || 2*n.Box.Dy() > n.Clip.Dy())
+}
+
 // wheelTo serves desk.Traits.WheelScrollsRows. It learns from each turn how far a notch goes.
 func (s *Session) wheelTo(ctx context.Context, e *Element) error {
 	const mostTurns, mostNotches = 40, 500
@@ -16,14 +21,14 @@ func (s *Session) wheelTo(ctx context.Context, e *Element) error {
 	perNotch := 0
 	for range mostTurns {
 		view := n.Parent.Box.Intersect(n.Clip)
-		if n.InView() || view.Empty() {
+		if isWhollyInView(n) || view.Empty() {
 			break
 		}
 		middle, before := desk.Centre(view), desk.Centre(n.Box)
 		if _, err := s.checkWindow(e, middle); err != nil {
 			return err
 		}
-		direction, distance := towards(before, view)
+		direction, distance := towards(n.Box, view)
 		notches := 1
 		if perNotch > 0 {
 			notches = max(1, min(distance/perNotch, mostNotches))
@@ -39,6 +44,9 @@ func (s *Session) wheelTo(ctx context.Context, e *Element) error {
 		}
 		moved := before.Sub(desk.Centre(n.Box))
 		perNotch = (moved.X*direction.X + moved.Y*direction.Y) / notches
+		if perNotch <= 0 && n.InView() { // it is at the end
+			break
+		}
 	}
 	return nil
 }
@@ -56,13 +64,13 @@ func awaitRest(ctx context.Context, e *Element) error {
 	return err
 }
 
-// towards is the way to scroll so that p comes into view, up or down first, and how far p is from the middle that way.
-func towards(p image.Point, view image.Rectangle) (direction image.Point, distance int) {
-	off := p.Sub(desk.Centre(view))
+// towards is the way to scroll so that a box comes into view, up or down first, and how far it is from the middle that way.
+func towards(box, view image.Rectangle) (direction image.Point, distance int) {
+	off := desk.Centre(box).Sub(desk.Centre(view))
 	switch {
-	case p.Y >= view.Max.Y:
+	case box.Max.Y > view.Max.Y:
 		return image.Pt(0, 1), off.Y
-	case p.Y < view.Min.Y:
+	case box.Min.Y < view.Min.Y:
 		return image.Pt(0, -1), -off.Y
 	case off.X > 0:
 		return image.Pt(1, 0), off.X

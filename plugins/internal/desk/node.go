@@ -182,6 +182,12 @@ func (n *Node) IsControl() bool {
 	return false
 }
 
+// IsCanvas reports whether n shows, and says that its application draws all that is in it.
+func (n *Node) IsCanvas() bool {
+	isOwnWidget := n.Is(RolePanel) && n.Traits.DrawsInPanels && n.States.Has(Focusable)
+	return (n.Is(RoleCanvas, RoleDrawingArea) || isOwnWidget) && len(n.Children) == 0 && !n.Offscreen && !n.Hidden
+}
+
 // IsInButtonMenu reports whether n is an item of a menu that has no object, and hangs from a button.
 func (n *Node) IsInButtonMenu() bool {
 	return n.Parent.Is(RoleToggleButton) && !n.Traits.TextRuns && n.Is(RoleMenu, RoleMenuItem, RoleCheckMenuItem, RoleRadioMenuItem)

@@ -132,6 +132,7 @@ const (
 	Scrollback    GapReason = "scrollback"      // a terminal tells only its screen
 	OnlyInView    GapReason = "only in view"    // the application tells only the part of the node that is in or near view
 	BesideTheBody GapReason = "beside the body" // a text tells its headers, notes and frames only while they are in view
+	Drawn         GapReason = "drawn"           // much of the window is a picture, which may show text
 	StillLoading  GapReason = "still loading"   // a page, or its tree, is not there yet
 )
 

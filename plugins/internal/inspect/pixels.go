@@ -66,13 +66,8 @@ func (r *Reader) withCanvases(ctx context.Context, scene *desk.Scene, trees ...*
 	return trees
 }
 
-func isCanvas(n *desk.Node) bool {
-	isOwnWidget := n.Is(desk.RolePanel) && n.Traits.DrawsInPanels && n.States.Has(desk.Focusable)
-	return (n.Is(desk.RoleCanvas, desk.RoleDrawingArea) || isOwnWidget) && len(n.Children) == 0 && !n.Offscreen && !n.Hidden
-}
-
 func (r *Reader) canvasesOf(ctx context.Context, scene *desk.Scene, t *ui.Tree) (areas []image.Rectangle) {
-	first := t.Find(isCanvas)
+	first := t.Find((*desk.Node).IsCanvas)
 	if first == nil || r.Backend.OCR == nil {
 		return nil
 	}
@@ -83,7 +78,7 @@ func (r *Reader) canvasesOf(ctx context.Context, scene *desk.Scene, t *ui.Tree) 
 		}
 	}
 	for n := range t.Roots[0].All() {
-		if shown := n.Box.Intersect(n.Clip); isCanvas(n) && shown.Dx() >= smallestCanvas.X && shown.Dy() >= smallestCanvas.Y {
+		if shown := n.Box.Intersect(n.Clip); n.IsCanvas() && shown.Dx() >= smallestCanvas.X && shown.Dy() >= smallestCanvas.Y {
 			areas = append(areas, shown)
 		}
 	}
@@ -144,7 +139,7 @@ func (r *Reader) lookAtBlanks(ctx context.Context, scene *desk.Scene, looks []ui
 
 // canvasText is what OCR reads in the canvases of a window or a document, after a line break; else it is empty.
 func (r *Reader) canvasText(ctx context.Context, it *ui.Item) (text string) {
-	if it.Node.Find(isCanvas) == nil {
+	if it.Node.Find((*desk.Node).IsCanvas) == nil {
 		return ""
 	}
 	scene, err := r.Scene()

@@ -7,11 +7,11 @@ import (
 )
 
 // Blanks lists the areas of a window that may show text which its tree lacks: pictures and parts
-// without content that are larger than a control, and status bars that list no parts.
+// without content that are larger than a control, and status bars that list no parts. Canvases are read anyway.
 func (t *Tree) Blanks() (areas []image.Rectangle) {
 	const side, area = 60, 9000
 	for n := range t.Roots[0].All() {
-		if len(n.Children) > 0 || n.Offscreen || n.Traits.Scripted || n.Traits.FromPixels || n.HoldsText || n.Grid != nil {
+		if len(n.Children) > 0 || n.Offscreen || n.Traits.Scripted || n.Traits.FromPixels || n.HoldsText || n.Grid != nil || n.IsCanvas() {
 			continue
 		}
 		shown := n.Box.Intersect(n.Clip)

@@ -41,7 +41,11 @@ func Unsearched(roots []*Item, q Query) string {
 }
 
 func gapsOf(root *Item, q Query) []desk.Gap {
-	return slices.DeleteFunc(slices.Clone(root.Tree.Gaps), func(g desk.Gap) bool {
+	gaps := slices.Clone(root.Tree.Gaps)
+	if q.Role == "" && root.Tree.isMuchBlank() {
+		gaps = append(gaps, desk.Gap{Node: root.Tree.Root.Node, Reason: desk.Drawn})
+	}
+	return slices.DeleteFunc(gaps, func(g desk.Gap) bool {
 		isBelow := root == root.Tree.Root || g.Node.Within(root.Node)
 		return !isBelow || !mayHide(g, q)
 	})
@@ -82,6 +86,8 @@ func describeGap(t *Tree, g desk.Gap) string {
 		return fmt.Sprintf("the scrollback of %s, which tells only its screen (scroll up)", what)
 	case g.Reason == desk.StillLoading:
 		return fmt.Sprintf("the page in %s, which is still loading", what)
+	case g.Reason == desk.Drawn:
+		return fmt.Sprintf("text that %s shows in a picture (take a screenshot)", what)
 	case g.Reason == desk.TooLarge:
 		return fmt.Sprintf("the rest of %s, which has more than one read takes", what)
 	case g.Reason == desk.BesideTheBody:

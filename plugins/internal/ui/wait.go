@@ -97,9 +97,6 @@ func (s *Sighting) admit(look Look) *Tree {
 		s.admitPixels(look)
 	}
 	if look.Tree != nil {
-		if s.blind == "" && s.condition.Role == "" && look.Tree.isMuchBlank() {
-			s.blind = fmt.Sprintf("; but much of window %s is a picture, in which text may be missed, so this is not verified", look.Window)
-		}
 		if look.Tree.Lacks(desk.StillLoading) {
 			s.unread = fmt.Errorf("the page in window %s is still loading", look.Window)
 		}

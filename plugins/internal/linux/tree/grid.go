@@ -13,6 +13,7 @@ const (
 	fewRows       = 40  // so few are read without finding out which of them show
 	maxRows       = 200 // read at once
 	leastRow      = 8   // pixels in the lowest row
+	leastIcon     = 48  // pixels across the narrowest item that has others beside it
 	maxFoundRows  = 50
 	searchAtATime = 100 // rows
 )
@@ -104,11 +105,15 @@ func (t *table) readRowsInView() {
 		// The first probes may land on a header, a border or a scroll bar.
 		x, lowest := view.Min.X+min(view.Dx()/2, 24), -1
 		first = rows
+		beyond := 1
+		if n.Is(desk.RoleList) { // its items may stand side by side
+			beyond += view.Dx() / leastIcon
+		}
 		for inset := 2; inset < min(view.Dy(), 60); inset += leastRow {
 			t.rowAt(image.Pt(x, view.Min.Y+inset), func(row int) { first = min(first, row) })
 			t.rowAt(image.Pt(x, view.Max.Y-inset), func(row int) {
 				first, lowest = min(first, row), max(lowest, row)
-				last = lowest + 1
+				last = lowest + beyond
 			})
 		}
 	}
