@@ -125,7 +125,7 @@ func (fr *framer) look(ctx context.Context, seen digest, width int) (now digest,
 			if width != 0 {
 				to = size
 			}
-			patch, err := fr.encode(crop(screen, area), to)
+			patch, err := fr.encode(screen.Crop(area), to)
 			if err != nil {
 				return err
 			}
@@ -155,15 +155,4 @@ func (fr *framer) encode(f pixels.Frame, size image.Point) (sdk.Image, error) {
 	}
 	data, err = fr.encoder.JPEG(f, size, jpegQuality, maxPatch)
 	return sdk.Image{MIME: "image/jpeg", Data: data}, err
-}
-
-func crop(f pixels.Frame, area image.Rectangle) pixels.Frame {
-	if area.Dx() == f.Size.X {
-		return f.Rows(area.Min.Y, area.Max.Y)
-	}
-	part := pixels.New(area.Size())
-	for y := range area.Dy() {
-		copy(part.Row(y), f.Row(area.Min.Y + y)[4*area.Min.X:])
-	}
-	return part
 }

@@ -23,3 +23,15 @@ func (f Frame) Rows(y0, y1 int) Frame {
 	stride := 4 * f.Size.X
 	return Frame{Pix: f.Pix[y0*stride : y1*stride : y1*stride], Size: image.Pt(f.Size.X, y1-y0)}
 }
+
+// Crop returns an area of f. One of whole rows shares f's memory.
+func (f Frame) Crop(area image.Rectangle) Frame {
+	if area.Dx() == f.Size.X {
+		return f.Rows(area.Min.Y, area.Max.Y)
+	}
+	part := New(area.Size())
+	for y := range area.Dy() {
+		copy(part.Row(y), f.Row(area.Min.Y + y)[4*area.Min.X:])
+	}
+	return part
+}

@@ -111,11 +111,6 @@ func (p *Pointer) roll(notches int, less, more desk.Button) {
 	}
 }
 
-const (
-	dragThreshold = 16 // pixels; Qt asks for 10, GTK for 8
-	dragSteps     = 8
-)
-
 // Drag presses the left button at from, moves to to in steps, and releases it.
 // Applications merge moves that they have not handled yet, and refuse a drop
 // that the target has not accepted, so wait is called after each step to let
@@ -131,11 +126,11 @@ func (p *Pointer) Drag(ctx context.Context, from, to image.Point, wait func(cont
 		}
 		err = errors.Join(err, p.Up(desk.Left))
 	}()
-	for _, step := range path(from, to) {
-		if err := p.Move(step.at); err != nil {
+	for _, step := range desk.DragPath(from, to) {
+		if err := p.Move(step.At); err != nil {
 			return err
 		}
-		if err := wait(ctx, step.stage); err != nil {
+		if err := wait(ctx, step.Stage); err != nil {
 			return err
 		}
 		if err := ctx.Err(); err != nil {
@@ -143,25 +138,6 @@ func (p *Pointer) Drag(ctx context.Context, from, to image.Point, wait func(cont
 		}
 	}
 	return nil
-}
-
-type step struct {
-	at    image.Point
-	stage desk.DragStage
-}
-
-func path(from, to image.Point) []step {
-	d := to.Sub(from)
-	length := max(d.X, -d.X, d.Y, -d.Y, 1)
-	along := func(pixels int) image.Point { return from.Add(d.Mul(pixels).Div(length)) }
-	start := min(dragThreshold, length/2)
-	// The first move stays on the source: some toolkits look there for what is dragged.
-	steps := []step{{from, desk.DragPressed}, {along(start / 3), desk.DragMoved}, {along(start), desk.DragStarted}}
-	for i := 1; i < dragSteps; i++ {
-		steps = append(steps, step{along(start + (length-start)*i/dragSteps), desk.DragMoved})
-	}
-	// A target is entered by one move and asked about the drop on the next.
-	return append(steps, step{along(max(length-2, start)), desk.DragArrived}, step{to, desk.DragArrived})
 }
 
 // lift releases b if Down left it down: the server ignores a second press.
