@@ -58,7 +58,7 @@ func widgets(phrases []phrase, boxes []image.Rectangle, window image.Point) (nod
 		n := &desk.Node{Role: desk.RoleLabel, Name: p.text, Box: p.box}
 		switch in := home[i]; {
 		case in == nil:
-		case isField[in] && in.box.Dy() <= tallestLine:
+		case isField[in] && in.isOneLine():
 			continue // it is the field's value. What a taller box holds may be the rows of a list
 		case in.isButton():
 			n.Role = desk.RoleButton
@@ -86,6 +86,11 @@ func innermost(boxes []image.Rectangle, window image.Point) (panels []*panel) {
 		}
 	}
 	return panels
+}
+
+// isOneLine is false for a menu of two items, which is no taller than a field may be.
+func (p *panel) isOneLine() bool {
+	return p.box.Dy() <= tallestLine && desk.SameLine(p.phrases[0].box, p.phrases[len(p.phrases)-1].box)
 }
 
 func (p *panel) isButton() bool {
