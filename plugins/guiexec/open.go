@@ -22,6 +22,9 @@ type openArgs struct {
 }
 
 func (e *executor) open(ctx context.Context, in openArgs) (sdk.Result, error) {
+	if e.actor.Launcher == nil { // before this machine's files and programs are looked at
+		return sdk.Result{}, fmt.Errorf("opening files and URLs is %w on this desktop; use its own menus", desk.ErrUnsupported)
+	}
 	before, err := e.actor.Windows.List()
 	if err != nil {
 		return sdk.Result{}, err

@@ -80,7 +80,10 @@ func (r *relay) send(ctx context.Context, e event) error {
 		if e.Type == "keyup" {
 			return input.KeyUp(ctx, key)
 		}
-		return r.typist.press(ctx, key)
+		if err := r.typist.press(ctx, key); !errors.Is(err, desk.ErrUnsupported) {
+			return err
+		}
+		return r.clipboard.paste(ctx, e.Key) // a character that the backend has no key for
 	case "text":
 		return r.enter(ctx, e.Text)
 	case "paste":
@@ -129,8 +132,10 @@ func (r *relay) enter(ctx context.Context, text string) error {
 	if !typeable(text) {
 		return r.clipboard.paste(ctx, text)
 	}
-	for _, character := range text {
-		if err := r.typist.press(ctx, desk.KeyForRune(character)); err != nil {
+	for i, character := range text {
+		if err := r.typist.press(ctx, desk.KeyForRune(character)); errors.Is(err, desk.ErrUnsupported) {
+			return r.clipboard.paste(ctx, text[i:])
+		} else if err != nil {
 			return err
 		}
 	}

@@ -34,6 +34,9 @@ func (s *Session) SelectMenu(ctx context.Context, window string, path []string) 
 		return nil, err
 	}
 	s.NoteWindow(ctx, w)
+	if w.Type == desk.WholeScreen {
+		return s.selectMenuOnScreen(ctx, w, path)
+	}
 	first, err := s.firstMenuItem(ctx, w, path[0])
 	if errors.Is(err, desk.ErrNoTree) {
 		return s.selectMenuInPixels(ctx, w, path)

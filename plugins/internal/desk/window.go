@@ -58,6 +58,9 @@ type Windows interface {
 	Ping(ctx context.Context, w Window, limit time.Duration) error
 }
 
+// WholeScreen is the Type of the window that stands for the screen, in a backend that knows of no others.
+const WholeScreen = "screen"
+
 // WindowID tells a window from the others that are open. No window has 0.
 type WindowID uint32
 
