@@ -24,6 +24,7 @@ const maxActions = 100
 var Manifest = manifest.Plugin{
 	Name:    "computer",
 	New:     New,
+	Remote:  true,
 	Threads: 1,
 	Tools:   map[string]manifest.Tool{"computer": {Access: manifest.Screen | manifest.Input, Typed: "text", Computer: true}},
 }

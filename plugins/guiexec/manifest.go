@@ -4,8 +4,9 @@ import "github.com/deskhost/deskhost/plugins/manifest"
 
 // Manifest describes the plugin to the host.
 var Manifest = manifest.Plugin{
-	Name: "guiexec",
-	New:  New,
+	Name:   "guiexec",
+	New:    New,
+	Remote: true,
 	// Its calls take turns and wait on the desktop, so further threads only add wake-ups.
 	Threads: 1,
 	// Every action can return a screenshot.

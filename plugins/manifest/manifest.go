@@ -11,6 +11,8 @@ type Plugin struct {
 
 	Observes bool // its type is data_collection, not action
 	Headless bool // it works without a screen, so in any scope
+	// Remote says that it touches no file or program of the machine that it runs on, so that it can drive a VNC desktop from the host.
+	Remote bool
 	// Console makes it the plugin behind the console. A configuration cannot name it.
 	Console bool
 	// Threads bounds the threads that run its Go code at once. 0 is no bound.

@@ -6,6 +6,7 @@ import "github.com/deskhost/deskhost/plugins/manifest"
 var Manifest = manifest.Plugin{
 	Name:     "screenshot",
 	New:      New,
+	Remote:   true,
 	Observes: true,
 	Tools: map[string]manifest.Tool{
 		"screenshot": {Access: manifest.Screen, Camera: true, IfChanged: "if_changed"},

@@ -17,10 +17,10 @@ import (
 
 // Manifests describes the plugins to the host.
 var Manifests = []manifest.Plugin{
-	server("UICollector", declareCollector, manifest.Plugin{Name: "ufocollector", Observes: true, Calls: []string{"screenshot", "uicollector"}}),
-	server("HostUIExecutor", declareHost, manifest.Plugin{Name: "ufohost", Calls: []string{"ufocollector", "guiexec"},
+	server("UICollector", declareCollector, manifest.Plugin{Name: "ufocollector", Remote: true, Observes: true, Calls: []string{"screenshot", "uicollector"}}),
+	server("HostUIExecutor", declareHost, manifest.Plugin{Name: "ufohost", Remote: true, Calls: []string{"ufocollector", "guiexec"},
 		Tools: map[string]manifest.Tool{"select_application_window": byID}}),
-	server("AppUIExecutor", declareApp, manifest.Plugin{Name: "ufoapp", Calls: []string{"ufocollector", "uicollector", "guiexec"},
+	server("AppUIExecutor", declareApp, manifest.Plugin{Name: "ufoapp", Remote: true, Calls: []string{"ufocollector", "uicollector", "guiexec"},
 		Tools: map[string]manifest.Tool{
 			"click_input": byID, "click_on_coordinates": byID, "drag_on_coordinates": byID, "wheel_mouse_input": byID, "texts": byID,
 			"set_edit_text": {Delegates: true, Typed: "text"}, "keyboard_input": {Delegates: true, Typed: "keys", TypedAs: manifest.Keys},

@@ -9,6 +9,7 @@ import (
 var Manifest = manifest.Plugin{
 	Name:     "uicollector",
 	New:      New,
+	Remote:   true,
 	Observes: true,
 	Needs: []manifest.Need{{
 		Check:    ocr.Program + " --list-langs 2>&1 | grep -qx eng",

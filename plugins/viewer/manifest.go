@@ -6,6 +6,7 @@ import "github.com/deskhost/deskhost/plugins/manifest"
 var Manifest = manifest.Plugin{
 	Name:    "viewer",
 	New:     New,
+	Remote:  true,
 	Console: true,
 	Tools: map[string]manifest.Tool{
 		"frame": {Access: manifest.Screen},

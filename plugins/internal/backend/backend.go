@@ -6,12 +6,16 @@ import (
 	"github.com/deskhost/deskhost/plugins/internal/desk"
 	"github.com/deskhost/deskhost/plugins/internal/linux"
 	"github.com/deskhost/deskhost/plugins/internal/ocr"
+	"github.com/deskhost/deskhost/plugins/internal/vnc"
 )
 
 // New returns the backend of this process's desktop. It connects at its first use,
 // so a plugin can list its tools where there is no desktop.
 func New() *desk.Backend {
-	b := linux.New()
+	b := vnc.FromEnvironment()
+	if b == nil {
+		b = linux.New()
+	}
 	b.OCR = ocr.New(b.Screen, b.Windows)
 	return b
 }

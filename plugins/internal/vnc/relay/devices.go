@@ -1,0 +1,130 @@
+package relay
+
+import (
+	"context"
+	"image"
+	"slices"
+	"time"
+
+	"github.com/deskhost/deskhost/plugins/internal/desk"
+	"github.com/deskhost/deskhost/plugins/internal/vnc/rfb"
+)
+
+// wheel is the bits of the buttons that stand for the wheel.
+const wheel = 0b0111_1000
+
+// Devices is the keyboard and the pointer as our own events have left them. A server tells nothing of them.
+type Devices struct {
+	Pointer   image.Point
+	Placed    bool // Pointer is known
+	Buttons   byte
+	PressedAt image.Point // where the latest button went down
+	Held      []desk.Key
+	// Rare is the characters beyond ASCII that have been sent as keys.
+	Rare map[desk.Key]bool
+}
+
+// HasShortcutModifier reports whether a key is held that makes a command of a character.
+func (d *Devices) HasShortcutModifier() bool {
+	return slices.ContainsFunc(d.Held, func(k desk.Key) bool { return k.IsModifier() && !IsShift(k) && k != desk.AltGr })
+}
+
+// IsShift reports whether k is either Shift key.
+func IsShift(k desk.Key) bool { return k == desk.Shift || k == desk.Shift+1 }
+
+// Note follows an event, and returns the buttons that it presses.
+func (d *Devices) Note(e rfb.Event) (pressed byte) {
+	key := desk.Key(e.Key)
+	if key == 0 {
+		if pressed = e.Buttons &^ d.Buttons &^ wheel; pressed != 0 {
+			d.PressedAt = e.At
+		}
+		d.Pointer, d.Placed, d.Buttons = e.At, true, e.Buttons
+		return pressed
+	}
+	d.Held = slices.DeleteFunc(d.Held, func(k desk.Key) bool { return k == key })
+	if !e.Down {
+		return 0
+	}
+	d.Held = append(d.Held, key)
+	if key.IsCharacter() && key > '~' {
+		if d.Rare == nil {
+			d.Rare = map[desk.Key]bool{}
+		}
+		d.Rare[key] = true
+	}
+	return 0
+}
+
+// Releases returns the events that let go of all that is held, with the pointer at a place.
+func (d *Devices) Releases(at image.Point) (events []rfb.Event) {
+	if d.Buttons != 0 {
+		events = append(events, rfb.Event{At: at, Buttons: d.Buttons}, rfb.Event{At: at})
+	}
+	for _, key := range slices.Backward(d.Held) {
+		events = append(events, rfb.Event{Key: uint32(key)})
+	}
+	return events
+}
+
+type devices struct {
+	Devices
+	sender *peer // of the latest events
+	link   *link // that they went over
+	sentAt time.Time
+	// lostButton means that a link broke while a button was down, and that nobody has been told.
+	lostButton bool
+}
+
+// forgetRare follows x11vnc, which every five minutes frees the keys that it has bound, if they are eight or more and nobody types.
+func (d *devices) forgetRare() {
+	if len(d.Rare) >= 8 && time.Since(d.sentAt) > 6*time.Minute {
+		d.Rare = nil
+	}
+}
+
+func (r *relay) takeLock(ctx context.Context) error {
+	select {
+	case r.lock <- struct{}{}:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// tidy calls releaseLeftovers as soon as nobody holds the lock.
+func (r *relay) tidy(ctx context.Context) {
+	if r.takeLock(ctx) == nil {
+		r.releaseLeftovers(r.latest())
+		<-r.lock
+	}
+}
+
+// releaseLeftovers lets go of what a plugin that has ended, or a link that has broken, left down. A button comes
+// up where it went down, so that nothing is dropped half way. The caller holds the input lock.
+func (r *relay) releaseLeftovers(l *link) {
+	d := &r.devices
+	if d.sender == nil || d.sender.life.Err() == nil && d.link == l {
+		return
+	}
+	events := d.Releases(d.PressedAt)
+	if d.link != l && d.Buttons != 0 {
+		events = slices.Delete(events, 0, 1) // on a new link that would be a second press
+		d.lostButton = true
+	}
+	if l.Send(events...) != nil {
+		return
+	}
+	for _, e := range events {
+		d.Note(e)
+	}
+	d.sender = nil
+}
+
+// releaseAtEnd leaves nothing down when the desktop is closed, or the host has died.
+func (r *relay) releaseAtEnd() {
+	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+	defer cancel()
+	r.tidy(ctx)
+	_ = r.latest().Sync(ctx)
+}
