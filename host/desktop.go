@@ -8,6 +8,7 @@ import (
 
 	"github.com/deskhost/deskhost/host/internal/desktop/serve"
 	"github.com/deskhost/deskhost/plugins/state"
+	"github.com/deskhost/deskhost/plugins/vnc"
 )
 
 func desktopCommand() *cobra.Command {
@@ -24,10 +25,11 @@ func desktopCommand() *cobra.Command {
 		helper("save", 0, func(ctx context.Context, _ []string) error { return state.Save(ctx, os.Stdin, os.Stdout) }),
 		helper("restore", 0, func(context.Context, []string) error { return state.Restore(os.Stdin) }),
 		helper("open", 0, func(ctx context.Context, _ []string) error { return state.Open(ctx, os.Stdin, os.Stdout) }),
+		helper("vnc", 0, func(ctx context.Context, _ []string) error { return vnc.Serve(ctx, os.Stdin, os.Stdout) }),
 	)
 }
 
-// helper returns a command that the host runs inside a desktop.
+// helper returns a command that the host runs inside a desktop, or for one.
 func helper(name string, count int, run func(context.Context, []string) error) *cobra.Command {
 	return &cobra.Command{
 		Use: name, Hidden: true, Args: arguments(count, count),

@@ -12,6 +12,7 @@ import (
 	"github.com/deskhost/deskhost/host/internal/desktop/kubernetes"
 	"github.com/deskhost/deskhost/host/internal/desktop/pool"
 	"github.com/deskhost/deskhost/host/internal/desktop/qemu"
+	"github.com/deskhost/deskhost/host/internal/desktop/vnc"
 	"github.com/deskhost/deskhost/host/internal/desktop/xvfb"
 	"github.com/deskhost/deskhost/host/internal/snapshot"
 	"github.com/deskhost/deskhost/host/internal/store"
@@ -29,6 +30,8 @@ func newProvider(settings config.Desktop, log hclog.Logger) (desktop.Provider, e
 		return qemu.New(settings, log)
 	case "kubernetes":
 		return kubernetes.New(settings, log)
+	case "vnc":
+		return vnc.New(settings, log), nil
 	}
 	return nil, fmt.Errorf("there is no desktop provider %q", settings.Provider)
 }

@@ -73,7 +73,7 @@ type Size struct{ Width, Height int }
 // Desktop is the provider and its pool.
 type Desktop struct {
 	Name           string
-	Provider       string // xvfb, attach, command, qemu or kubernetes
+	Provider       string // xvfb, attach, command, qemu, kubernetes or vnc
 	Max, Warm      int
 	AcquireTimeout time.Duration
 	Reuse          bool
@@ -90,6 +90,7 @@ type Desktop struct {
 	Command        []string // of the command provider
 	QEMU           QEMU
 	Kubernetes     Kubernetes
+	VNC            VNC
 }
 
 // Limits bound one desktop of xvfb or kubernetes. 0 is no limit.

@@ -9,7 +9,7 @@ import (
 	"time"
 )
 
-func providers() []string { return []string{"xvfb", "attach", "command", "qemu", "kubernetes"} }
+func providers() []string { return []string{"xvfb", "attach", "command", "qemu", "kubernetes", "vnc"} }
 
 // defaultDesktop also fills in what a provider has no setting for, with what is true of it.
 func defaultDesktop(provider string) Desktop {
@@ -24,6 +24,9 @@ func defaultDesktop(provider string) Desktop {
 		d.Sandbox, d.Network = false, "host"
 	case "qemu":
 		d.QEMU = QEMU{Memory: 1 << 30, CPUs: 1, Accel: "auto"}
+	case "vnc":
+		d.Warm, d.Reuse, d.Sandbox, d.Network = 0, true, false, "host"
+		d.VNC = VNC{Typing: "auto", RejoinTimeout: time.Minute}
 	}
 	return d
 }
@@ -36,6 +39,8 @@ func readDesktops(b *block) (desktops []Desktop) {
 			b.fail("the desktop on line %d is also called %q; give each a name of its own", line, d.Name)
 		} else if d.Provider == "attach" && slices.ContainsFunc(desktops, func(other Desktop) bool { return other.Provider == "attach" }) {
 			b.fail("there is one display to attach to, and an earlier block has it")
+		} else if slices.ContainsFunc(desktops, d.sharesScreen) {
+			b.failAt("addresses", "has one that an earlier block has too; two sessions would share its screen")
 		}
 		lines[d.Name] = b.at.Start.Line
 		desktops = append(desktops, d)
@@ -54,9 +59,10 @@ func readDesktop(b *block) Desktop {
 	if b.text("name", &d.Name) {
 		b.checkSegment(d.Name)
 	}
+	readVNC(b, &d)
 	readPool(b, &d)
 	screenRead := b.size("screen", &d.Screen)
-	if b.size("view", &d.View) && d.Provider != "attach" && (screenRead || !b.has("screen")) &&
+	if b.size("view", &d.View) && d.Provider != "attach" && d.Provider != "vnc" && (screenRead || !b.has("screen")) &&
 		(d.View.Width > d.Screen.Width || d.View.Height > d.Screen.Height) {
 		b.failAt("view", "is larger than the screen, which is %dx%d; leave it out, or raise screen", d.Screen.Width, d.Screen.Height)
 	}
@@ -100,6 +106,8 @@ func refuseOtherProviders(b *block, provider string) {
 		{[]string{"processes"}, []string{"xvfb"}},
 		{[]string{"disk", "accel"}, []string{"qemu"}},
 		{[]string{"image", "pod_template", "kubeconfig", "context", "namespace"}, []string{"kubernetes"}},
+		{vncSettings, []string{"vnc"}},
+		{[]string{"setup"}, []string{"xvfb", "attach", "command", "qemu", "kubernetes"}},
 	} {
 		if !slices.Contains(group.providers, provider) {
 			b.refuse("does not apply here; it is for the provider "+alternatives(group.providers), group.settings...)
@@ -119,6 +127,7 @@ func readLimits(b *block, d *Desktop) {
 }
 
 func readPool(b *block, d *Desktop) {
+	addresses := d.Max
 	maxRead := b.count("max", &d.Max, 1, 100_000)
 	b.count("warm", &d.Warm, 0, 100_000)
 	b.duration("acquire_timeout", &d.AcquireTimeout)
@@ -132,6 +141,10 @@ func readPool(b *block, d *Desktop) {
 			b.failAt("warm", "cannot exceed 1: there is one display to attach to")
 		}
 		d.Warm = 0
+	case d.Provider == "vnc" && d.Max > addresses:
+		b.failAt("max", "cannot exceed the number of addresses, each of which is one desktop")
+	case d.Provider == "vnc" && !d.Reuse:
+		b.failAt("reuse", "= false is not possible: the host cannot wipe a VNC desktop, so the next session finds it as it was left")
 	case d.Warm > d.Max && (maxRead || !b.has("max")):
 		b.failAt("warm", "is more than max, which is %d", d.Max)
 	}
@@ -164,6 +177,9 @@ func (d Desktop) CanSave() error {
 	if d.Provider == "attach" {
 		return errors.New("an attached desktop has your own home directory, which is neither saved nor overwritten")
 	}
+	if d.Provider == "vnc" {
+		return errors.New("a VNC desktop shares only its screen, so its files can be neither saved nor restored")
+	}
 	for _, m := range d.Mounts {
 		if strings.HasPrefix(SandboxHome+"/", m.Target+"/") {
 			return fmt.Errorf("the desktop's home directory is the mount at %s, which outlives it anyway", m.Target)
@@ -177,7 +193,7 @@ func readIsolation(b *block, d *Desktop) {
 	natural := d.Sandbox
 	if b.flag("sandbox", &d.Sandbox) && d.Sandbox != natural {
 		switch d.Provider {
-		case "attach", "command":
+		case "attach", "command", "vnc":
 			b.failAt("sandbox", `= true is not possible: this provider has no sandbox; desktop "xvfb" has`)
 		case "qemu", "kubernetes":
 			b.failAt("sandbox", "= false is not possible: this provider always isolates its desktops")

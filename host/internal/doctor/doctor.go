@@ -46,6 +46,10 @@ func Run(ctx context.Context, cfg *config.Config, providers []desktop.Provider, 
 }
 
 func checkBlock(ctx context.Context, r *report, block config.Desktop, provider desktop.Provider, plugins []config.Plugin) {
+	if block.Provider == "vnc" {
+		checkVNC(ctx, r, block, plugins)
+		return
+	}
 	var d desktop.Desktop
 	if !checkPrograms(r, block) {
 		r.line(skipped, "desktop", "it cannot start without those programs")
