@@ -2,7 +2,7 @@ version: "2"
 
 run:
   timeout: 20m
-  build-tags: [anydesktop, cluster, vm]
+  build-tags: [anydesktop, cluster, vm, vnc]
 
 linters:
   default: standard
@@ -47,6 +47,11 @@ linters:
           files: ["**/plugins/**", "!**/plugins/internal/{linux,backend,desktest,treetest}/**", "!$test"]
           deny:
             - pkg: github.com/deskhost/deskhost/plugins/internal/linux
+        only-backend-picks-vnc:
+          # plugins/vnc hands the relay to the host.
+          files: ["**/plugins/**", "!**/plugins/internal/{vnc,backend}/**", "!**/plugins/vnc/**", "!$test"]
+          deny:
+            - pkg: github.com/deskhost/deskhost/plugins/internal/vnc
         # Within plugins/internal: apps > act > inspect > ui > desk
         ui:
           files: ["**/plugins/internal/{desk,ui,linux}/**", "!$test"]
