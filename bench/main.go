@@ -30,6 +30,7 @@ type row struct {
 var rows = []row{
 	{"screenshot", true, wholeChange},
 	{"small-change", true, smallChange},
+	{"vnc", true, overVNC},
 	{"click", true, click},
 	{"typing", true, typing},
 	{"tree", true, trees},

@@ -48,16 +48,19 @@ func wholeChange(r *run) error {
 	return nil
 }
 
-func smallChange(r *run) error {
-	all, err := r.screenshots(stillFor, func(f frame, n int) image.Rectangle {
-		field := image.Rect(0, 0, 200, 24).Add(image.Pt(n*211%(width-200), n*97%(height-24)))
-		for y := field.Min.Y; y < field.Max.Y; y++ {
-			for i := 4 * (y*width + field.Min.X); i < 4*(y*width+field.Max.X); i++ {
-				f[i] ^= 0xff
-			}
+// invertField changes the nth of a series of small areas, and returns it.
+func invertField(f frame, n int) image.Rectangle {
+	field := image.Rect(0, 0, 200, 24).Add(image.Pt(n*211%(width-200), n*97%(height-24)))
+	for y := field.Min.Y; y < field.Max.Y; y++ {
+		for i := 4 * (y*width + field.Min.X); i < 4*(y*width+field.Max.X); i++ {
+			f[i] ^= 0xff
 		}
-		return field
-	})
+	}
+	return field
+}
+
+func smallChange(r *run) error {
+	all, err := r.screenshots(stillFor, invertField)
 	if err != nil {
 		return err
 	}
