@@ -136,6 +136,8 @@ func unused(r Role) []*initTask {
 			&init_plugins_internal_linux_toolkit,
 			&init_plugins_internal_office,
 			&init_plugins_internal_ui,
+			&init_plugins_internal_vnc,
+			&init_plugins_internal_vnc_rfb,
 			&init_plugins_officecollector,
 			&init_plugins_officeexec,
 			&init_plugins_screenshot,
@@ -394,6 +396,12 @@ var init_plugins_internal_office initTask
 
 //go:linkname init_plugins_internal_ui github.com/deskhost/deskhost/plugins/internal/ui..inittask
 var init_plugins_internal_ui initTask
+
+//go:linkname init_plugins_internal_vnc github.com/deskhost/deskhost/plugins/internal/vnc..inittask
+var init_plugins_internal_vnc initTask
+
+//go:linkname init_plugins_internal_vnc_rfb github.com/deskhost/deskhost/plugins/internal/vnc/rfb..inittask
+var init_plugins_internal_vnc_rfb initTask
 
 //go:linkname init_plugins_officecollector github.com/deskhost/deskhost/plugins/officecollector..inittask
 var init_plugins_officecollector initTask
