@@ -1,6 +1,7 @@
 package guiexec_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -45,7 +46,7 @@ func (d desk) call(t testing.TB, fails bool, tool string, a args, want []string)
 		t.Logf("%s: %.1000s", tool, r.Text)
 	}
 	if r.IsError != fails {
-		t.Fatalf("%s %.200v: isError is %t: %s", tool, a, r.IsError, r.Text)
+		t.Fatalf("%s %.200s: isError is %t: %s", tool, fmt.Sprint(a), r.IsError, r.Text)
 	}
 	for _, w := range want {
 		if !strings.Contains(r.Text, w) {

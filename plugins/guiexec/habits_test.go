@@ -1,6 +1,7 @@
 package guiexec_test
 
 import (
+	"fmt"
 	"regexp"
 	"strings"
 	"testing"
@@ -88,4 +89,19 @@ func TestHabitsOfQtPrograms(t *testing.T) {
 		d.do(t, "set_value", args{"name": "Page", "value": "2"}, "is not verified")
 		d.do(t, "type_text", args{"name": "Page", "text": "3", "replace": true}, "; verified", `"3 / 9"`)
 	})
+}
+
+func TestRowsOfLongTables(t *testing.T) {
+	d := start(t)
+	for file, row := range map[string]string{"files_gtk.py": "file %d", "habits_qt.py": "place %d"} {
+		t.Run(file, func(t *testing.T) {
+			app, reader := d.python(t, file, fmt.Sprintf(row, 1)), d.reader(t)
+			reader.refuse(t, "wait_for", args{"name": fmt.Sprintf(row, 55), "gone": true, "timeout_ms": 1}, "still there")
+			// On the way up, each row in turn lies under the header.
+			for n := 55; n > 40; n-- {
+				d.do(t, "click", args{"name": fmt.Sprintf(row, n), "observe": "none"})
+				prints(t, app, fmt.Sprintf(row, n))
+			}
+		})
+	}
 }

@@ -65,6 +65,7 @@ type Node struct {
 // Grid is a table or list whose cells are made on demand, and so are read in part.
 type Grid struct {
 	Rows, Columns int
+	HeaderHeight  int    `json:"-"`          // in pixels; 0 without a header
 	Searched      int    `json:",omitempty"` // rows that were searched for ReadOptions.Search
 	Untold        bool   `json:",omitempty"` // a sheet tells no cell's text, as while a formula is being edited
 	InView        string `json:",omitempty"` // a sheet's cells in view, such as "A1:M30"

@@ -71,6 +71,20 @@ func (l Layout) Place(n *desk.Node) {
 	if parent == nil || n.Raw != (image.Rectangle{}) {
 		n.Box = l.around(n).Scaled(n.Raw).Add(n.Shift)
 	}
+	clipByHeader(n)
+}
+
+// clipByHeader allows for a table's rows passing under its header.
+func clipByHeader(n *desk.Node) {
+	switch table := n.Parent; {
+	case n.Place == nil:
+	case n.Place.Y != desk.HeaderRow:
+		if table.Grid.HeaderHeight > 0 {
+			n.Clip.Min.Y = max(n.Clip.Min.Y, table.Box.Min.Y+table.Grid.HeaderHeight)
+		}
+	case n.States.Has(desk.Showing) && n.Box.Overlaps(table.Box):
+		table.Grid.HeaderHeight = n.Box.Dy()
+	}
 }
 
 // Interpret works out all that follows from the role, states and Raw box that were read for n.

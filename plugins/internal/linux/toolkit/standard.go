@@ -81,7 +81,7 @@ func visibility(n *desk.Node) Visibility {
 	switch {
 	case !n.States.Has(desk.Visible | desk.Showing):
 		return Hidden
-	case n.Box.Empty() && n.Place != nil:
+	case n.Box.Empty() && n.Place != nil, n.Parent.Place != nil && n.Parent.Offscreen: // a cell, or a part of one
 		return Offscreen
 	case n.Box.Empty() && n.Is(desk.RoleDocumentWeb):
 		return Shown
