@@ -97,10 +97,13 @@ func TestRowsOfLongTables(t *testing.T) {
 		t.Run(file, func(t *testing.T) {
 			app, reader := d.python(t, file, fmt.Sprintf(row, 1)), d.reader(t)
 			reader.refuse(t, "wait_for", args{"name": fmt.Sprintf(row, 55), "gone": true, "timeout_ms": 1}, "still there")
-			// On the way up, each row in turn lies under the header.
-			for n := 55; n > 40; n-- {
-				d.do(t, "click", args{"name": fmt.Sprintf(row, n), "observe": "none"})
-				prints(t, app, fmt.Sprintf(row, n))
+			// Scrolling leaves a row under the header, by a different amount each time.
+			for notches := range 5 {
+				d.do(t, "click", args{"name": fmt.Sprintf(row, 30), "observe": "none"})
+				d.do(t, "scroll", args{"name": fmt.Sprintf(row, 30), "direction": "down", "amount": 1 + notches})
+				top := regexp.MustCompile(strings.Replace(row, "%d", `\d+`, 1)).FindString(reader.do(t, "ui_detection", nil))
+				d.do(t, "click", args{"name": top, "observe": "none"})
+				prints(t, app, top)
 			}
 		})
 	}
