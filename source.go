@@ -7,7 +7,7 @@ import (
 	"io/fs"
 )
 
-//go:embed go.mod go.sum internal/suggest/suggest.go
+//go:embed go.mod go.sum internal/suggest/suggest.go internal/socket/*.go
 //go:embed sdk/*.go sdk/internal/schema/*.go sdk/sdktest/*.go sdk/wire/*.go sdk/wire/plugin.proto
 var source embed.FS
 

@@ -12,6 +12,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
+	"github.com/deskhost/deskhost/internal/socket"
 	"github.com/deskhost/deskhost/sdk/wire"
 )
 
@@ -20,12 +21,19 @@ import (
 // When no host started the program, it is an MCP server on stdin and stdout, and
 // takes its config as JSON from the variable DESKHOST_PLUGIN_CONFIG.
 func (p *Plugin) Serve() {
+	serve := p.serveHost
 	if !startedByHost() {
-		if err := p.serveStdio(); err != nil {
-			fmt.Fprintf(os.Stderr, "%s: %v\n", p.name, err)
-			os.Exit(1)
-		}
-		return
+		serve = p.serveStdio
+	}
+	if err := serve(); err != nil {
+		fmt.Fprintf(os.Stderr, "%s: %v\n", p.name, err)
+		os.Exit(1)
+	}
+}
+
+func (p *Plugin) serveHost() error {
+	if served, err := p.servePipe(); served {
+		return err
 	}
 	stdout, stderr := os.Stdout, os.Stderr
 	plugin.Serve(&plugin.ServeConfig{
@@ -35,12 +43,19 @@ func (p *Plugin) Serve() {
 		Plugins: wire.PluginSet(&service{plugin: p, connected: func() {
 			// go-plugin has diverted both through gRPC, where a program's last words are lost.
 			os.Stdout, os.Stderr = stdout, stderr
-			// A program that a tool runs, which may be a plugin itself, was not started by the host.
-			for _, name := range []string{wire.CookieKey, plugin.EnvUnixSocketDir, "PLUGIN_MIN_PORT", "PLUGIN_MAX_PORT", "PLUGIN_PROTOCOL_VERSIONS", "PLUGIN_CLIENT_CERT"} {
-				_ = os.Unsetenv(name)
-			}
+			forgetHost()
 		}}),
 	})
+	return nil
+}
+
+// forgetHost sees to it that a program which a tool runs, and which may be a plugin itself, does not seem started by the host.
+func forgetHost() {
+	for _, name := range []string{
+		wire.CookieKey, socket.PipesEnv, plugin.EnvUnixSocketDir, "PLUGIN_MIN_PORT", "PLUGIN_MAX_PORT", "PLUGIN_PROTOCOL_VERSIONS", "PLUGIN_CLIENT_CERT",
+	} {
+		_ = os.Unsetenv(name)
+	}
 }
 
 func startedByHost() bool { return os.Getenv(wire.CookieKey) == wire.CookieValue }

@@ -28,7 +28,7 @@ func (g *Guard) Listen() (listener net.Listener, baseURL string, err error) {
 		}
 	}
 	listener, err = net.Listen("tcp", server.Listen)
-	if errors.Is(err, syscall.EADDRINUSE) {
+	if IsInUse(err) {
 		return nil, "", fmt.Errorf("%w; stop the program that has it, or change server.listen", err)
 	} else if err != nil {
 		return nil, "", fmt.Errorf("%w; check server.listen", err)
@@ -69,4 +69,10 @@ func loadCertificate(files *config.TLS) (tls.Certificate, error) {
 		return pair, fmt.Errorf("server.tls needs a PEM certificate in %s and its key in %s: %w", files.Cert, files.Key, err)
 	}
 	return pair, nil
+}
+
+// IsInUse reports whether Listen failed because another program has the address.
+func IsInUse(err error) bool {
+	const onWindows = syscall.Errno(10048) // WSAEADDRINUSE
+	return errors.Is(err, syscall.EADDRINUSE) || errors.Is(err, onWindows)
 }

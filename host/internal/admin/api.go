@@ -19,6 +19,7 @@ import (
 	"github.com/deskhost/deskhost/host/internal/session"
 	"github.com/deskhost/deskhost/host/internal/store"
 	"github.com/deskhost/deskhost/host/internal/tool"
+	"github.com/deskhost/deskhost/internal/socket"
 )
 
 // Op is an admin operation. Its types keep the two ends in step.
@@ -100,11 +101,11 @@ type RemoveRequest struct {
 // Client talks to one host.
 type Client struct{ http http.Client }
 
-func newClient(socket string) *Client {
+func newClient(path string) *Client {
 	return &Client{http.Client{Transport: &http.Transport{
 		DisableKeepAlives: true,
 		DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) {
-			return new(net.Dialer).DialContext(ctx, "unix", socket)
+			return socket.Dial(ctx, path)
 		},
 	}}}
 }

@@ -1,9 +1,10 @@
-// Package admin is the operator's way into a running host: JSON over a Unix socket
+// Package admin is the operator's way into a running host: JSON over a Unix socket or a named pipe
 // that only the host's user can reach. It is never an MCP tool, since adding a plugin runs code.
 package admin
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -13,13 +14,12 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/deskhost/deskhost/internal/socket"
 )
 
 // SocketEnv names the socket for both ends, where no flag does.
 const SocketEnv = "DESKHOST_SOCKET"
-
-// maxSocketPath is the least that the supported systems allow.
-const maxSocketPath = 103
 
 // directories lists where hosts put their sockets, the best place first. There are several because
 // a host that an MCP client starts often lacks the variables that the operator's shell has.
@@ -58,19 +58,18 @@ func Listen(path string) (net.Listener, error) {
 	if answers(path) {
 		return nil, fmt.Errorf("another host is running on %s; pass a different --socket", path)
 	}
-	listener, err := net.Listen("unix", path)
+	listener, err := socket.Listen(path)
 	if err != nil {
 		return nil, fmt.Errorf("opening the admin socket: %w", err)
 	}
-	if err := os.Chmod(path, 0o600); err != nil {
-		return nil, errors.Join(err, listener.Close())
-	}
-	return listener, nil
+	return publish(listener, path)
 }
 
 // answers reports whether a host listens on path. It removes a socket on which nobody does.
 func answers(path string) bool {
-	conn, err := net.DialTimeout("unix", path, time.Second)
+	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+	defer cancel()
+	conn, err := socket.Dial(ctx, path)
 	if err == nil {
 		_ = conn.Close()
 		return true

@@ -82,6 +82,8 @@ func (g *group) close() {
 	_ = g.lifeline.Close()
 }
 
+func explainEnd(err error) error { return err }
+
 // selfPath survives an upgrade that replaces the file under a running host.
 func selfPath(name string) string {
 	if runtime.GOOS == "linux" {

@@ -10,9 +10,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"sync/atomic"
 	"time"
+
+	"github.com/deskhost/deskhost/internal/socket"
 )
 
 // Local is the place in which this program itself runs.
@@ -22,8 +25,8 @@ type Local struct {
 }
 
 // Dial implements Place.
-func (Local) Dial(ctx context.Context, socket string) (net.Conn, error) {
-	return new(net.Dialer).DialContext(ctx, "unix", socket)
+func (Local) Dial(ctx context.Context, path string) (net.Conn, error) {
+	return socket.Dial(ctx, path)
 }
 
 // Start implements Place.
@@ -41,6 +44,9 @@ func (l Local) Start(ctx context.Context, c Command) (Process, error) {
 			return nil, err
 		}
 		cmd.Env = append(cmd.Env, c.ScratchEnv+"="+scratch)
+		if runtime.GOOS == "windows" {
+			cmd.Env = append(cmd.Env, socket.PipesEnv+"=1")
+		}
 	}
 	return start(cmd, scratch, true)
 }
@@ -133,7 +139,7 @@ func start(cmd *exec.Cmd, scratch string, pursue bool) (_ Process, err error) {
 	}
 	p := &local{stdin: ours[0], stdout: ours[1], stderr: ours[2], pid: cmd.Process.Pid, group: g, done: make(chan struct{})}
 	go func() {
-		p.err = cmd.Wait()
+		p.err = explainEnd(cmd.Wait())
 		p.exited.Store(true)
 		g.close()
 		_ = os.RemoveAll(scratch)

@@ -6,6 +6,7 @@ import (
 	"context"
 	"io"
 	"net"
+	"runtime"
 )
 
 // Source says where a command's program comes from.
@@ -76,6 +77,14 @@ type Place interface {
 	// Start starts a process; ctx bounds the start alone.
 	// The error matches fs.ErrNotExist when there is no such program.
 	Start(ctx context.Context, cmd Command) (Process, error)
-	// Dial connects to a Unix socket by its path in that place.
+	// Dial connects to a socket, or on Windows a pipe, by its path in that place.
 	Dial(ctx context.Context, socket string) (net.Conn, error)
+}
+
+// OS returns the system of a place, as GOOS names it. One on another machine has a method that says so.
+func OS(p Place) string {
+	if far, ok := p.(interface{ OS() string }); ok {
+		return far.OS()
+	}
+	return runtime.GOOS
 }

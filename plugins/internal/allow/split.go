@@ -3,12 +3,15 @@ package allow
 import (
 	"errors"
 	"fmt"
+	"runtime"
 	"strings"
 )
 
 // Split splits a command line by the shell's rules for quotes and backslashes, and expands nothing.
 // It refuses operators: passed on as arguments, they would look as if they had worked.
+// On Windows a backslash is part of a path, and escapes nothing.
 func Split(line string) ([]string, error) {
+	const escapes = runtime.GOOS != "windows"
 	var (
 		words  []string
 		word   strings.Builder
@@ -30,7 +33,7 @@ func Split(line string) ([]string, error) {
 			quote = 0
 		case quote == '\'':
 			word.WriteByte(c)
-		case c == '\\' && rest != "" && (quote == 0 || strings.IndexByte("\"\\$`\n", rest[0]) >= 0):
+		case escapes && c == '\\' && rest != "" && (quote == 0 || strings.IndexByte("\"\\$`\n", rest[0]) >= 0):
 			if i++; rest[0] != '\n' {
 				word.WriteByte(rest[0])
 				inWord = true

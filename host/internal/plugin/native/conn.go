@@ -25,11 +25,12 @@ import (
 
 // Conn is a running plugin.
 type Conn struct {
-	child   *child
-	client  *plugin.Client
-	conn    *grpc.ClientConn
-	service wire.PluginClient
-	tools   []json.RawMessage
+	child    *child
+	settings *plugin.ClientConfig
+	client   *plugin.Client
+	conn     *grpc.ClientConn
+	service  wire.PluginClient
+	tools    []json.RawMessage
 
 	closed   atomic.Bool
 	shutdown sync.Once

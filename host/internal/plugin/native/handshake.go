@@ -16,6 +16,7 @@ import (
 type handshake struct {
 	line             string
 	network, address string
+	hasCertificate   bool
 	refusal          error
 }
 
@@ -30,6 +31,7 @@ func cutHandshake(line string, place process.Place) (before string, shake *hands
 			continue
 		}
 		shake = &handshake{line: "1|" + strings.Join(fields[i+1:], "|"), network: network, address: address}
+		shake.hasCertificate = i+5 < len(fields) && fields[i+5] != ""
 		switch {
 		case version > wire.Version:
 			shake.refusal = fmt.Errorf("the plugin speaks wire version %d and this host speaks %d; upgrade the host", version, wire.Version)

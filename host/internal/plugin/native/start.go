@@ -45,7 +45,7 @@ func Start(ctx context.Context, place process.Place, cmd process.Command, o Opti
 		o.Hide = func(line string) string { return line }
 	}
 	c := &Conn{child: newChild(place, cmd, o)}
-	c.client = plugin.NewClient(&plugin.ClientConfig{
+	c.settings = &plugin.ClientConfig{
 		HandshakeConfig:  wire.Handshake(),
 		Plugins:          wire.PluginSet(nil),
 		AllowedProtocols: []plugin.Protocol{plugin.ProtocolGRPC},
@@ -53,14 +53,15 @@ func Start(ctx context.Context, place process.Place, cmd process.Command, o Opti
 		SkipHostEnv:      true,
 		StartTimeout:     24 * time.Hour, // ctx is the limit
 		Logger:           hclog.NewNullLogger(),
-		// On Windows a plugin listens on loopback, which other users can reach.
+		// On Windows a plugin of an older sdk listens on loopback, which other users can reach.
 		AutoMTLS: runtime.GOOS == "windows",
 		GRPCDialOptions: append(wire.DialOptions(),
 			grpc.WithContextDialer(c.dial),
 			grpc.WithStreamInterceptor(refuseBroker),
 			grpc.WithDefaultCallOptions(grpc.ForceCodecV2(newBoundedCodec())),
 		),
-	})
+	}
+	c.client = plugin.NewClient(c.settings)
 
 	stop := context.AfterFunc(ctx, func() { c.child.end(errClosed) })
 	err := c.connect(ctx, o.Config)
@@ -78,6 +79,12 @@ func Start(ctx context.Context, place process.Place, cmd process.Command, o Opti
 }
 
 func (c *Conn) connect(ctx context.Context, config string) error {
+	if _, err := c.client.Start(); err != nil {
+		return err
+	}
+	if shake := c.child.handshake(); shake.network == "unix" && !shake.hasCertificate {
+		c.settings.TLSConfig = nil // a pipe is private without it
+	}
 	protocol, err := c.client.Client()
 	if err != nil {
 		return err
