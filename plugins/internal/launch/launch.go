@@ -42,7 +42,7 @@ func (l *Launcher) Launch(ctx context.Context, argv []string, timeout time.Durat
 		windows, err := l.windows.List()
 		return err == nil && s.done(windows), err
 	})
-	r := desk.Launched{Name: s.name, PID: p.cmd.Process.Pid, Window: s.window, Stderr: p.stderr()}
+	r := desk.Launched{Name: s.name, PID: p.pid(), Window: s.window, Stderr: p.stderr()}
 	logged := apps.Launch{App: apps.App{Command: argv}, PID: r.PID}
 	if r.Window != nil {
 		logged.Window = uint64(r.Window.ID)
@@ -55,8 +55,8 @@ func (l *Launcher) Launch(ctx context.Context, argv []string, timeout time.Durat
 		r.HandedOver = p.hasExited() && !p.owns(r.Window.PID)
 	case timedOut:
 		return r, fmt.Errorf("%s (pid %d) has shown no window in %s, and was left running; wait_for can wait longer%s", r.Name, r.PID, timeout, r.StderrNote())
-	case !p.cmd.ProcessState.Success():
-		return r, fmt.Errorf("%s ended with %s before it showed a window%s", r.Name, p.cmd.ProcessState, r.StderrNote())
+	case !p.state().Success():
+		return r, fmt.Errorf("%s ended with %s before it showed a window%s", r.Name, p.state(), r.StderrNote())
 	}
 	return r, nil
 }

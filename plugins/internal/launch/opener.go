@@ -7,9 +7,9 @@ import (
 	"net/http"
 	"net/url"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -45,9 +45,6 @@ var (
 	}
 )
 
-// genericOpener asks the desktop's own settings. It serves what is of no known kind, or has none of its programs.
-const genericOpener = "xdg-open"
-
 // An Opener is the command that opens a URL or a file.
 type Opener struct {
 	Command   []string
@@ -61,12 +58,12 @@ func OpenerFor(target string, open []desk.Window, allowed allow.List) (Opener, e
 	if err != nil {
 		return Opener{}, err
 	}
-	candidates := k.programs
-	if k.name != page.name { // xdg-open would look for the same browsers
-		candidates = append(slices.Clone(candidates), genericOpener)
+	candidates := programsFor(k)
+	if len(candidates) == 0 {
+		return Opener{}, fmt.Errorf("no program is known for %s; use launch_app", k.name)
 	}
 	installed := slices.DeleteFunc(slices.Clone(candidates), func(program string) bool {
-		_, err := exec.LookPath(program)
+		_, err := lookPath(program)
 		return err != nil
 	})
 	if len(installed) == 0 {
@@ -80,6 +77,9 @@ func OpenerFor(target string, open []desk.Window, allowed allow.List) (Opener, e
 		isPeer := slices.Contains(browsers, program) == slices.Contains(browsers, usable[0])
 		return isPeer && slices.ContainsFunc(open, func(w desk.Window) bool { return Resembles(w, program) })
 	}))]
+	if runtime.GOOS == "windows" { // where no tree tells that a page has loaded
+		return Opener{Command: []string{program, target}}, nil
+	}
 	if strings.Contains(program, "chrom") {
 		return Opener{[]string{program, "--no-first-run", "--no-default-browser-check", target}, true}, nil
 	}
@@ -123,6 +123,9 @@ func classifyURL(target string) (string, kind, error) {
 		u, err := url.Parse(target)
 		if err != nil {
 			return "", kind{}, fmt.Errorf("%.200q is no valid URL", target)
+		}
+		if runtime.GOOS == "windows" { // as in file:///C:/a.txt
+			u.Path = strings.TrimPrefix(u.Path, "/")
 		}
 		path, k, err := classifyFile(u.Path)
 		if k.name == page.name {

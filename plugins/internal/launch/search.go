@@ -50,7 +50,7 @@ func (s *search) done(windows []desk.Window) bool {
 			foreign = &w // of a running instance, of a child that left the session, or naming no process
 		}
 	}
-	if exited && !s.process.cmd.ProcessState.Success() {
+	if exited && !s.process.state().Success() {
 		s.window = nil
 		return true
 	}
