@@ -2,7 +2,7 @@ version: "2"
 
 run:
   timeout: 20m
-  build-tags: [anydesktop, cluster, vm, vnc]
+  build-tags: [anydesktop, cluster, vm, vnc, wine]
 
 linters:
   default: standard
@@ -44,17 +44,22 @@ linters:
             - pkg: github.com/deskhost/deskhost/plugins/internal/linux/dbuswire
         only-backend-picks-a-platform:
           # treetest gives recorded nodes the traits of their toolkit's profile.
-          files: ["**/plugins/**", "!**/plugins/internal/{linux,backend,desktest,treetest}/**", "!$test"]
+          files: ["**/plugins/**", "!**/plugins/internal/{linux,windows,backend,desktest,treetest}/**", "!$test"]
           deny:
+            - pkg: github.com/deskhost/deskhost/plugins/internal/windows
             - pkg: github.com/deskhost/deskhost/plugins/internal/linux
         only-backend-picks-vnc:
           # plugins/vnc hands the relay to the host.
           files: ["**/plugins/**", "!**/plugins/internal/{vnc,backend}/**", "!**/plugins/vnc/**", "!$test"]
           deny:
             - pkg: github.com/deskhost/deskhost/plugins/internal/vnc
+        only-windows-speaks-win32:
+          files: ["**/plugins/**", "!**/plugins/internal/{windows,launch}/**", "!$test"]
+          deny:
+            - pkg: github.com/deskhost/deskhost/internal/win32
         # Within plugins/internal: apps > act > inspect > ui > desk
         ui:
-          files: ["**/plugins/internal/{desk,ui,linux}/**", "!$test"]
+          files: ["**/plugins/internal/{desk,ui,linux,windows}/**", "!$test"]
           deny:
             - pkg: github.com/deskhost/deskhost/plugins/internal/inspect
             - pkg: github.com/deskhost/deskhost/plugins/internal/act

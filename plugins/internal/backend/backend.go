@@ -4,7 +4,6 @@ package backend
 
 import (
 	"github.com/deskhost/deskhost/plugins/internal/desk"
-	"github.com/deskhost/deskhost/plugins/internal/linux"
 	"github.com/deskhost/deskhost/plugins/internal/ocr"
 	"github.com/deskhost/deskhost/plugins/internal/vnc"
 )
@@ -14,7 +13,7 @@ import (
 func New() *desk.Backend {
 	b := vnc.FromEnvironment()
 	if b == nil {
-		b = linux.New()
+		b = native()
 	}
 	b.OCR = ocr.New(b.Screen, b.Windows)
 	return b

@@ -1,0 +1,9 @@
+package backend
+
+import (
+	"github.com/deskhost/deskhost/plugins/internal/desk"
+	"github.com/deskhost/deskhost/plugins/internal/windows"
+)
+
+// native returns the backend of this machine's own desktop.
+func native() *desk.Backend { return windows.New() }
