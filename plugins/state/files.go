@@ -5,11 +5,13 @@ package state
 import (
 	"bufio"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"math"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 
 	"github.com/deskhost/deskhost/internal/archive"
@@ -54,6 +56,9 @@ func Receive(in io.Reader, out io.Writer, target, name string) error {
 
 // Restore unpacks an archive into the home directory. It leaves mounts alone, whose files are not the desktop's own.
 func Restore(in io.Reader) error {
+	if runtime.GOOS == "windows" {
+		return errors.New("a Windows desktop has its user's own home directory, which is never overwritten")
+	}
 	home, err := os.UserHomeDir()
 	if err != nil {
 		return err

@@ -1,26 +1,18 @@
-// Package attach provides the desktop that the host itself runs in: its DISPLAY
-// and its session bus. Nothing is isolated, and the desktop is never destroyed.
+// Package attach provides the desktop that the host itself runs in: its DISPLAY and its
+// session bus, or on Windows its user's screen. Nothing is isolated, and the desktop is never destroyed.
 package attach
 
 import (
 	"context"
 	"errors"
-	"fmt"
-	"os"
-	"slices"
-	"strings"
 	"sync"
-	"time"
 
 	"github.com/hashicorp/go-hclog"
 
 	"github.com/deskhost/deskhost/host/internal/config"
 	"github.com/deskhost/deskhost/host/internal/desktop"
-	"github.com/deskhost/deskhost/host/internal/desktop/serve"
 	"github.com/deskhost/deskhost/host/internal/process"
 )
-
-const watchInterval = time.Second
 
 type provider struct {
 	view config.Size
@@ -36,42 +28,11 @@ func (p provider) Open(ctx context.Context, _ func(string)) (desktop.Desktop, er
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	display := os.Getenv("DISPLAY")
-	if display == "" {
-		return nil, errors.New(`desktop "attach" needs DISPLAY, which is not set; start the host from an X11 session, ` +
-			`or use desktop "xvfb" for a desktop of its own`)
-	}
-	running := probe(display)
-	if !running() {
-		return nil, fmt.Errorf(`no X server is running at DISPLAY=%s; correct it, or use desktop "xvfb"`, display)
-	}
-	if os.Getenv("WAYLAND_DISPLAY") != "" {
-		p.log.Warn("this is a Wayland session: only applications that run on X11 can be seen and driven")
-	}
-	home, _ := os.UserHomeDir()
-	if info, err := os.Stat(home); err != nil || !info.IsDir() {
-		home = ""
-	}
-	d := &attached{
-		Local:   process.Local{Env: append(sessionEnv(), serve.PluginEnv(p.view)...), Dir: home},
-		running: map[process.Process]bool{},
-		done:    make(chan struct{}),
-	}
-	go d.watch(display, running)
-	return d, nil
+	return p.attach()
 }
 
-// sessionEnv is the part of the host's environment that describes the login
-// session. The rest, where the host's secrets are, stays with the host.
-func sessionEnv() []string {
-	names := []string{"DISPLAY", "XAUTHORITY", "DBUS_SESSION_BUS_ADDRESS", "AT_SPI_BUS_ADDRESS", "DESKTOP_SESSION", "XMODIFIERS",
-		"HOME", "PATH", "USER", "LOGNAME", "SHELL", "TMPDIR", "TZ", "LANG", "LANGUAGE"}
-	prefixes := []string{"LC_", "XDG_", "GTK_", "GDK_", "QT_", "XCURSOR_"}
-	return slices.DeleteFunc(os.Environ(), func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
-		return !slices.Contains(names, name) &&
-			!slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
-	})
+func newAttached(place process.Local) *attached {
+	return &attached{Local: place, running: map[process.Process]bool{}, done: make(chan struct{})}
 }
 
 type attached struct {
@@ -107,19 +68,6 @@ func (d *attached) Start(ctx context.Context, cmd process.Command) (process.Proc
 		delete(d.running, p)
 	}()
 	return p, nil
-}
-
-func (d *attached) watch(display string, running func() bool) {
-	ticker := time.NewTicker(watchInterval)
-	defer ticker.Stop()
-	for running() {
-		select {
-		case <-d.done:
-			return
-		case <-ticker.C:
-		}
-	}
-	d.end(fmt.Errorf("the X server at DISPLAY=%s has gone", display))
 }
 
 // end admits no more processes, and returns those that are running.

@@ -25,11 +25,11 @@ const closeGrace = 5 * time.Second
 
 // Client is the host's end of a link. It is a desktop.Desktop.
 type Client struct {
-	wire    *wire
-	mux     *yamux.Session
-	control *yamux.Stream
-	arch    string
-	explain func() string
+	wire     *wire
+	mux      *yamux.Session
+	control  *yamux.Stream
+	os, arch string
+	explain  func() string
 
 	ending sync.Once
 	done   chan struct{}
@@ -77,7 +77,7 @@ func (c *Client) open(opts Options, banner io.Writer) error {
 	} else if err != nil {
 		return fmt.Errorf("no answer from `host desktop serve`: %w%s", err, c.cause())
 	}
-	c.arch = Printable(far.Arch)
+	c.os, c.arch = cmp.Or(Printable(far.OS), "linux"), Printable(far.Arch)
 	if far.Version != version.Number {
 		return fmt.Errorf("the desktop runs version %s of Deskhost and this host %s; install the same version on both",
 			Printable(far.Version), version.Number)
@@ -145,6 +145,9 @@ func (c *Client) Fail(err error) {
 		_ = c.wire.Close()
 	}
 }
+
+// OS returns the desktop's system, as GOOS names it.
+func (c *Client) OS() string { return c.os }
 
 // Done implements desktop.Desktop.
 func (c *Client) Done() <-chan struct{} { return c.done }

@@ -22,10 +22,17 @@ const (
 // maxBanner bounds what a login script or a booting kernel may print before the greeting.
 const maxBanner = 1 << 20
 
-type greeting struct{ Version, Arch string }
+type greeting struct {
+	Version, Arch string
+	OS            string `json:",omitempty"` // only of a Windows desktop; all others are Linux
+}
 
 func greet(w io.Writer, mark string) error {
-	text, err := json.Marshal(greeting{Version: version.Number, Arch: runtime.GOARCH})
+	g := greeting{Version: version.Number, Arch: runtime.GOARCH}
+	if mark == desktopMark && runtime.GOOS == "windows" {
+		g.OS = runtime.GOOS
+	}
+	text, err := json.Marshal(g)
 	if err != nil {
 		return err
 	}

@@ -19,7 +19,7 @@ func (c *Client) Start(ctx context.Context, cmd process.Command) (process.Proces
 	req := &startRequest{Command: cmd}
 	var upload io.Reader
 	if cmd.Source == process.HostFile {
-		file, prog, err := openProgram(cmd.Path, c.arch)
+		file, prog, err := openProgram(cmd.Path, c.os, c.arch)
 		if err != nil {
 			return nil, err
 		}

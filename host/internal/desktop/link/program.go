@@ -12,6 +12,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 )
 
 // maxProgram bounds a program that is copied into a desktop, where it lies in memory.
@@ -24,9 +25,9 @@ type program struct {
 	SHA256 string
 }
 
-// openProgram opens a host's file that a desktop of architecture arch is to run.
+// openProgram opens a host's file that a desktop of some system and architecture is to run.
 // It returns no file when the host has none, and the desktop must look for its own.
-func openProgram(path, arch string) (*os.File, *program, error) {
+func openProgram(path, system, arch string) (*os.File, *program, error) {
 	if filepath.Base(path) == path {
 		return nil, nil, nil
 	}
@@ -47,28 +48,34 @@ func openProgram(path, arch string) (*os.File, *program, error) {
 	}
 	head := make([]byte, 20)
 	_, _ = file.ReadAt(head, 0) // a script may be shorter
-	if kind := foreign(head, arch); kind != "" {
+	if kind := foreign(head, system, arch); kind != "" {
 		_ = file.Close()
-		return nil, nil, fmt.Errorf("%s is %s, but the desktop's architecture is linux/%s; build it with GOOS=linux GOARCH=%s",
-			path, kind, arch, arch)
+		return nil, nil, fmt.Errorf("%s is %s, but the desktop's architecture is %s/%s; build it with GOOS=%[3]s GOARCH=%[4]s",
+			path, kind, system, arch)
 	}
 	sum, err := digest(io.NewSectionReader(file, 0, info.Size()))
 	if err != nil {
 		_ = file.Close()
 		return nil, nil, err
 	}
-	return file, &program{Name: filepath.Base(path), Size: info.Size(), SHA256: sum}, nil
+	name := filepath.Base(path)
+	if system == "windows" && filepath.Ext(name) == "" {
+		name += ".exe"
+	}
+	return file, &program{Name: name, Size: info.Size(), SHA256: sum}, nil
 }
 
-// foreign says what a file that begins with head is, if Linux on arch cannot run it.
-func foreign(head []byte, arch string) string {
+// foreign says what a file that begins with head is, if that system on arch cannot run it.
+func foreign(head []byte, system, arch string) string {
 	switch {
-	case bytes.HasPrefix(head, []byte("MZ")):
+	case bytes.HasPrefix(head, []byte("MZ")) && system != "windows":
 		return "a program for Windows"
 	case bytes.HasPrefix(head, []byte("\xcf\xfa\xed\xfe")), bytes.HasPrefix(head, []byte("\xca\xfe\xba\xbe")):
 		return "a program for macOS"
 	case !bytes.HasPrefix(head, []byte(elf.ELFMAG)):
 		return ""
+	case system == "windows":
+		return "a program for Linux"
 	}
 	machine := elf.Machine(binary.LittleEndian.Uint16(head[18:]))
 	if elf.Data(head[elf.EI_DATA]) == elf.ELFDATA2MSB {
@@ -93,7 +100,10 @@ func digest(r io.Reader) (string, error) {
 // isAt reports whether the file at path is this program.
 func (p *program) isAt(path string) bool {
 	info, err := os.Stat(path)
-	if err != nil || !info.Mode().IsRegular() || info.Size() != p.Size || info.Mode()&0o111 == 0 {
+	if err != nil || !info.Mode().IsRegular() || info.Size() != p.Size {
+		return false
+	}
+	if runtime.GOOS != "windows" && info.Mode()&0o111 == 0 {
 		return false
 	}
 	file, err := os.Open(path)

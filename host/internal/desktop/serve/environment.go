@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/deskhost/deskhost/host/internal/desktop/link"
 )
@@ -23,11 +24,14 @@ func PluginEnv(view link.Size) []string {
 		"GDK_BACKEND=x11",
 		"QT_QPA_PLATFORM=xcb",
 	}
-	env = append(env, javaOptions()...)
-	if view != (link.Size{}) {
-		env = append(env, fmt.Sprintf("DESKHOST_VIEW=%dx%d", view.Width, view.Height))
+	return slices.Concat(env, javaOptions(), viewEnv(view))
+}
+
+func viewEnv(view link.Size) []string {
+	if view == (link.Size{}) {
+		return nil
 	}
-	return env
+	return []string{fmt.Sprintf("DESKHOST_VIEW=%dx%d", view.Width, view.Height)}
 }
 
 // javaOptions give Swing a tree where Debian's java-atk-wrapper is installed. Elsewhere they would stop it from starting.

@@ -54,8 +54,7 @@ func (s stdio) Close() error                { return errors.Join(s.in.Close(), s
 // faster than a blocked thread, and on which a broken pipe is only an error.
 func takeStdio() (stdio, error) {
 	if mode, err := unix.IoctlGetTermios(0, unix.TCGETS); err == nil && mode.Lflag&unix.ICANON != 0 {
-		return stdio{}, errors.New("standard input is a terminal, but this command speaks to a host; " +
-			`name it in a desktop "command" block, without -t for ssh or docker`)
+		return stdio{}, errTerminal
 	}
 	// What we inherited, such as our own executable, is not for our children.
 	_ = unix.CloseRange(3, math.MaxUint32, unix.CLOSE_RANGE_CLOEXEC)
