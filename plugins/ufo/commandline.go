@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os/exec"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -16,8 +17,12 @@ type shellArgs struct {
 }
 
 func declareCommandLine(p *sdk.Plugin) {
-	sdk.Tool(p, "run_shell", "Start an application on this Linux desktop, and wait for its window. "+
-		"winword, excel and powerpnt start LibreOffice; notepad, calc, mspaint, explorer and msedge start their like.", runShell)
+	description := "Start an application on this Linux desktop, and wait for its window. " +
+		"winword, excel and powerpnt start LibreOffice; notepad, calc, mspaint, explorer and msedge start their like."
+	if runtime.GOOS == "windows" {
+		description = "Start an application on this Windows desktop, such as notepad or winword, and wait for its window."
+	}
+	sdk.Tool(p, "run_shell", description, runShell)
 }
 
 // runShell returns null, as UFO's does.
@@ -60,6 +65,9 @@ var counterparts = map[string][]string{
 
 // counterpart returns the command that is installed for a program of Windows, or else the program itself.
 func counterpart(program string) []string {
+	if runtime.GOOS == "windows" {
+		return []string{program}
+	}
 	for _, candidate := range counterparts[strings.TrimSuffix(strings.ToLower(program), ".exe")] {
 		command := strings.Fields(candidate)
 		if _, err := exec.LookPath(command[0]); err == nil {

@@ -1,6 +1,7 @@
 package ufo
 
 import (
+	"runtime"
 	"context"
 	"slices"
 	"strings"
@@ -37,6 +38,10 @@ var fileManagers = []string{"pcmanfm", "pcmanfm-qt", "thunar", "nautilus", "nemo
 func (w window) root() string {
 	app := strings.ToLower(w.App)
 	switch {
+	case runtime.GOOS == "windows" && slices.Contains([]string{wordRoot, excelRoot, powerPointRoot}, strings.ToUpper(app+".exe")):
+		return strings.ToUpper(app + ".exe")
+	case runtime.GOOS == "windows":
+		return app + ".exe"
 	case app == "libreoffice-writer":
 		return wordRoot
 	case app == "libreoffice-calc":

@@ -153,7 +153,7 @@ func readModel(b *block) *Model {
 }
 
 func readUFO(b *block) *UFO {
-	u := &UFO{URL: "ws://127.0.0.1:5000/ws", Platform: "linux"}
+	u := &UFO{URL: "ws://127.0.0.1:5000/ws", Platform: defaultPlatform()}
 	b.address("url", &u.URL, "ws", "wss")
 	b.optional("token", &u.Token)
 	b.choice("platform", &u.Platform, "linux", "windows", "mobile")

@@ -27,10 +27,14 @@ type systemInfo struct {
 // describeDevice takes the address of this end of the connection.
 func describeDevice(clientID, platform, local string) systemInfo {
 	release, memory := kernel()
+	apps := "linux_apps"
+	if runtime.GOOS == "windows" && platform == "windows" {
+		apps = "windows_apps"
+	}
 	info := systemInfo{
 		DeviceID: clientID, Platform: platform, OSVersion: release,
 		CPUs: runtime.NumCPU(), MemoryGB: math.Round(float64(memory)/(1<<30)*100) / 100,
-		Features: []string{"gui", "cli", "file_system", "linux_apps"}, PlatformType: "computer", SchemaVersion: "1.0",
+		Features: []string{"gui", "cli", "file_system", apps}, PlatformType: "computer", SchemaVersion: "1.0",
 		Custom: map[string]string{"client": "deskhost", "client_version": version.Number},
 	}
 	info.Hostname, _ = os.Hostname()
