@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/deskhost/deskhost/host/internal/desktop/serve"
+	"github.com/deskhost/deskhost/host/internal/doctor"
 	"github.com/deskhost/deskhost/plugins/state"
 	"github.com/deskhost/deskhost/plugins/vnc"
 )
@@ -23,6 +24,7 @@ func desktopCommand() *cobra.Command {
 			return state.Receive(os.Stdin, os.Stdout, args[0], args[1])
 		}),
 		helper("save", 0, func(ctx context.Context, _ []string) error { return state.Save(ctx, os.Stdin, os.Stdout) }),
+		helper("form", 0, func(context.Context, []string) error { return doctor.ShowForm(os.Stdout) }),
 		helper("restore", 0, func(context.Context, []string) error { return state.Restore(os.Stdin) }),
 		helper("open", 0, func(ctx context.Context, _ []string) error { return state.Open(ctx, os.Stdin, os.Stdout) }),
 		helper("vnc", 0, func(ctx context.Context, _ []string) error { return vnc.Serve(ctx, os.Stdin, os.Stdout) }),

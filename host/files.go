@@ -65,7 +65,7 @@ func initCommand() *cobra.Command {
 			} else if err != nil {
 				return err
 			}
-			_, err = file.WriteString(examples.Config)
+			_, err = file.WriteString(examples.Starting())
 			if err := errors.Join(err, file.Close()); err != nil {
 				return err
 			}
@@ -82,7 +82,7 @@ func doctorCommand() *cobra.Command {
 		Short: "Check that this machine can run desktops, and say how to mend what is missing",
 		Args:  arguments(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			cfg := config.Default()
+			cfg := config.Native()
 			if len(args) > 0 {
 				if cfg, err = config.Load(args[0]); err != nil {
 					return err

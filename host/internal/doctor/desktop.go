@@ -60,7 +60,12 @@ func checkDesktop(ctx context.Context, r *report, cfg config.Desktop, provider d
 
 	var bus string
 	if err == nil {
-		if bus, err = script(ctx, d, `echo "$DBUS_SESSION_BUS_ADDRESS"`); err != nil {
+		if isWindows(d) {
+			_, err = output(ctx, d, process.Command{Source: process.Self, Args: []string{"version"}})
+		} else {
+			bus, err = script(ctx, d, `echo "$DBUS_SESSION_BUS_ADDRESS"`)
+		}
+		if err != nil {
 			_ = d.Close()
 			err = fmt.Errorf("it started, but cannot run a program: %w", err)
 		}
@@ -69,7 +74,7 @@ func checkDesktop(ctx context.Context, r *report, cfg config.Desktop, provider d
 		return nil
 	}
 
-	if bus == "" {
+	if bus == "" && !isWindows(d) {
 		r.line(warned, "accessibility", "DBUS_SESSION_BUS_ADDRESS is not set, so elements may not be found by name; "+
 			"start the host from a terminal of the desktop's own session")
 	}
@@ -86,17 +91,23 @@ func checkDesktop(ctx context.Context, r *report, cfg config.Desktop, provider d
 
 // script runs a line of shell in a place, and returns what it prints.
 func script(ctx context.Context, d process.Place, text string, args ...string) (string, error) {
+	return output(ctx, d, process.Command{Path: "/bin/sh", Args: append([]string{"-c", text, "sh"}, args...)})
+}
+
+func isWindows(d process.Place) bool { return d != nil && process.OS(d) == "windows" }
+
+func output(ctx context.Context, d process.Place, cmd process.Command) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, scriptTimeout)
 	defer cancel()
-	p, err := d.Start(ctx, process.Command{Path: "/bin/sh", Args: append([]string{"-c", text, "sh"}, args...)})
+	p, err := d.Start(ctx, cmd)
 	if err != nil {
 		return "", err
 	}
 	defer context.AfterFunc(ctx, p.Kill)()
 	_ = p.Stderr().Close()
-	var output process.Tail
-	_, _ = io.Copy(&output, p.Stdout())
-	return output.String(), p.Err()
+	var printed process.Tail
+	_, _ = io.Copy(&printed, p.Stdout())
+	return printed.String(), p.Err()
 }
 
 // checkSetup launches the block's setup, as a session's desktop would.

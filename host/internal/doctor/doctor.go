@@ -3,14 +3,12 @@ package doctor
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"net"
 	"net/url"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/deskhost/deskhost/host/internal/access"
 	"github.com/deskhost/deskhost/host/internal/config"
@@ -56,6 +54,9 @@ func checkBlock(ctx context.Context, r *report, block config.Desktop, provider d
 	} else if d = checkDesktop(ctx, r, block, provider); d != nil {
 		defer d.Close()
 		checkSetup(ctx, r, block, d)
+		if isWindows(d) {
+			checkForm(ctx, r, d)
+		}
 	}
 	for _, p := range plugins {
 		checkPlugin(ctx, r, p, d)
@@ -69,7 +70,7 @@ func checkListen(r *report, server config.Server, hostURL string) {
 		listener, _, err = guard.Listen()
 	}
 	_, port, _ := net.SplitHostPort(server.Listen)
-	if running, _ := url.Parse(hostURL); running != nil && running.Port() == port && errors.Is(err, syscall.EADDRINUSE) {
+	if running, _ := url.Parse(hostURL); running != nil && running.Port() == port && access.IsInUse(err) {
 		r.check("listen", "the running host serves "+hostURL, nil)
 		return
 	}
@@ -108,4 +109,13 @@ func (r *report) check(subject, success string, err error) bool {
 	}
 	r.line(passed, subject, success)
 	return true
+}
+
+// advise is check for what a desktop is of use without.
+func (r *report) advise(subject, success, otherwise string, err error) {
+	if err != nil {
+		r.line(warned, subject, otherwise+": "+err.Error())
+		return
+	}
+	r.check(subject, success, nil)
 }

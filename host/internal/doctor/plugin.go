@@ -46,6 +46,10 @@ func checkPlugin(ctx context.Context, r *report, p config.Plugin, d desktop.Desk
 			r.line(skipped, subject, program+" must be looked for in a desktop")
 			return
 		}
+		if isWindows(d) {
+			r.line(skipped, subject, program+" is not looked for on Windows")
+			return
+		}
 		path, err := script(ctx, d, `p=$(command -v "$1") && [ -x "$p" ] && echo "$p"`, program)
 		if err != nil {
 			err = fmt.Errorf("%s is not in the desktop; install it there, or give the path of a file on the host", program)
@@ -125,6 +129,14 @@ func checkBundled(ctx context.Context, r *report, subject string, p config.Plugi
 	var missing []error
 	found := "built in"
 	for _, need := range needs {
+		if isWindows(place) { // a need is checked by a line of Linux's shell
+			if !need.Optional {
+				r.check(subject, "", errors.New("it works only on a Linux desktop"))
+				return
+			}
+			r.line(skipped, subject, need.Name+" is not looked for on Windows")
+			continue
+		}
 		switch _, err := script(ctx, place, need.Check); {
 		case err != nil && need.Optional:
 			r.line(warned, subject, need.Advice)
