@@ -13,6 +13,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/hashicorp/go-hclog"
+
 	"github.com/deskhost/deskhost/host/internal/desktop"
 	"github.com/deskhost/deskhost/host/internal/plugin/native"
 	"github.com/deskhost/deskhost/host/internal/process"
@@ -35,11 +37,13 @@ type arguments = map[string]any
 type trial struct {
 	plugins map[string]*native.Conn
 	entries chan string
+	log     hclog.Logger // shows why a plugin has crashed
 }
 
 // checkForm serves Windows, where no two desktops are alike and we bring none of our own.
 func checkForm(ctx context.Context, r *report, d desktop.Desktop) {
 	t := &trial{plugins: map[string]*native.Conn{}, entries: make(chan string, 256)}
+	t.log = hclog.New(&hclog.LoggerOptions{Level: hclog.Error, DisableTime: true})
 	end, err := t.begin(ctx, d)
 	defer end()
 	if !r.check("form", "the bundled plugins started, and see the form", err) {
@@ -97,7 +101,7 @@ func (t *trial) begin(ctx context.Context, d desktop.Desktop) (end func(), err e
 		}
 	}
 	for _, name := range []string{"screenshot", "uicollector", "guiexec"} {
-		conn, err := native.Start(ctx, d, process.Command{Source: process.Self, Args: []string{"plugin", "serve", name}}, native.Options{})
+		conn, err := native.Start(ctx, d, process.Command{Source: process.Self, Args: []string{"plugin", "serve", name}}, native.Options{Log: t.log.Named(name)})
 		if err != nil {
 			return end, fmt.Errorf("plugin %s: %w", name, err)
 		}

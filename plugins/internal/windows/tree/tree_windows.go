@@ -124,7 +124,7 @@ func (r *reader) add(parent *desk.Node, role desk.Role, o desk.Controls, identit
 	w := r.reading.Window
 	n := &desk.Node{ID: fmt.Sprintln(identity...), Role: role, Parent: parent, Traits: &classicTraits, Listed: true, Popup: r.inPopup}
 	n.Ref = refPrefix(w) + desk.RefDigest(6, w.ID, w.PID, n.ID)
-	r.operators[n] = o
+	r.operators[n.ID] = o
 	if parent == nil {
 		r.reading.Roots = append(r.reading.Roots, n)
 	} else {
