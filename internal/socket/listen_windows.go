@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"net"
+	"runtime"
 	"sync"
 	"unsafe"
 
@@ -73,6 +74,8 @@ func (l *listener) Accept() (net.Conn, error) {
 }
 
 func (l *listener) awaitClient() error {
+	runtime.LockOSThread() // the request is cancelled if its thread ends, as one that another goroutine takes over may
+	defer runtime.UnlockOSThread()
 	connected, err := windows.CreateEvent(nil, 1, 0, nil)
 	if err != nil {
 		return err

@@ -83,7 +83,7 @@ func Close(handle windows.Handle) { _ = windows.CloseHandle(handle) }
 // ErrTimeout is OnThread's error for work that has not ended in time.
 var ErrTimeout = errors.New("timed out")
 
-// OnThread runs work on a thread that ends with it. It serves calls that are bound to a thread, and those
+// OnThread runs work on a thread of its own. It serves calls that are bound to a thread, and those
 // which another program can block. After limit it gives up waiting, so work must share nothing with its caller.
 func OnThread[T any](ctx context.Context, limit time.Duration, work func() (T, error)) (zero T, _ error) {
 	type outcome struct {
@@ -96,6 +96,7 @@ func OnThread[T any](ctx context.Context, limit time.Duration, work func() (T, e
 	done := make(chan outcome, 1)
 	go func() {
 		runtime.LockOSThread()
+		defer runtime.UnlockOSThread()
 		value, err := work()
 		done <- outcome{value, err}
 	}()

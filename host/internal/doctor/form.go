@@ -23,11 +23,13 @@ import (
 )
 
 const (
-	formTitle = "Deskhost doctor"
 	// recordWait is how long the form gets to say that something has reached it.
 	recordWait = 5 * time.Second
 	formText   = "Zoë 東京 🙂"
 )
+
+// formTitle tells the form of one process from any other.
+func formTitle(pid int) string { return fmt.Sprintf("Deskhost doctor (%d)", pid) }
 
 func formEntry(name, value string) string { return name + "=" + value }
 
@@ -37,6 +39,7 @@ type arguments = map[string]any
 type trial struct {
 	plugins map[string]*native.Conn
 	entries chan string
+	title   string       // of the form
 	log     hclog.Logger // shows why a plugin has crashed
 }
 
@@ -110,6 +113,7 @@ func (t *trial) begin(ctx context.Context, d desktop.Desktop) (end func(), err e
 	if window, err = d.Start(ctx, process.Command{Source: process.Self, Args: []string{"desktop", "form"}}); err != nil {
 		return end, err
 	}
+	t.title = formTitle(window.Pid())
 	_ = window.Stderr().Close()
 	go func() {
 		for lines := bufio.NewScanner(window.Stdout()); lines.Scan(); {
@@ -119,7 +123,7 @@ func (t *trial) begin(ctx context.Context, d desktop.Desktop) (end func(), err e
 			}
 		}
 	}()
-	_, err = t.call(ctx, "uicollector", "wait_for", arguments{"window": formTitle, "timeout_ms": 30_000})
+	_, err = t.call(ctx, "uicollector", "wait_for", arguments{"window": t.title, "timeout_ms": 30_000})
 	return end, err
 }
 
@@ -145,7 +149,7 @@ func textOf(result *tool.Result) (text string) {
 }
 
 func (t *trial) screenshot(ctx context.Context) error {
-	result, err := t.call(ctx, "screenshot", "screenshot", arguments{"window": formTitle, "format": "png"})
+	result, err := t.call(ctx, "screenshot", "screenshot", arguments{"window": t.title, "format": "png"})
 	if err != nil {
 		return err
 	}
@@ -167,7 +171,7 @@ func (t *trial) screenshot(ctx context.Context) error {
 }
 
 func (t *trial) lists(ctx context.Context, lines ...string) error {
-	result, err := t.call(ctx, "uicollector", "ui_detection", arguments{"window": formTitle})
+	result, err := t.call(ctx, "uicollector", "ui_detection", arguments{"window": t.title})
 	if err != nil {
 		return err
 	}
@@ -181,7 +185,7 @@ func (t *trial) lists(ctx context.Context, lines ...string) error {
 
 // act calls an action on the form, and waits for the form to record a value under a name.
 func (t *trial) act(ctx context.Context, action string, in arguments, name, value string) (said string, err error) {
-	in["window"] = formTitle
+	in["window"] = t.title
 	result, err := t.call(ctx, "guiexec", action, in)
 	if err != nil {
 		return "", err

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"image"
 	"io"
+	"os"
 
 	"github.com/deskhost/deskhost/internal/form"
 	"github.com/deskhost/deskhost/internal/win32"
@@ -13,7 +14,7 @@ import (
 func ShowForm(out io.Writer) error {
 	win32.UseRealPixels()
 	record := func(name, value string) { _, _ = fmt.Fprintln(out, formEntry(name, value)) }
-	return form.Run(formTitle, image.Pt(340, 290), record, func(f *form.Form) {
+	return form.Run(formTitle(os.Getpid()), image.Pt(340, 290), record, func(f *form.Form) {
 		f.Menu("Check", "Menu item")
 		f.Field(0, "Name", 0)
 		f.DropDown(1, "Colour", win32.CBS_DROPDOWNLIST, "Red", "Green")
