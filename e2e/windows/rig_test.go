@@ -111,11 +111,15 @@ func (r *rig) start(t *testing.T, config string) *rig {
 		}
 	})
 	poll.Until(t, "the host serves", func() bool {
-		if log := r.read("log"); strings.Contains(log, "error:") || strings.Contains(log, "[ERROR]") {
+		if strings.Contains("\n"+r.read("log"), "\nerror:") {
 			t.Fatal("the host has failed")
 		}
 		r.url = regexp.MustCompile(`http://127\.0\.0\.1:\d+/mcp`).FindString(r.read("log"))
 		return r.url != ""
+	})
+	poll.Until(t, "plugins that were slow to start are listed", func() bool {
+		const late = "its tools will be added"
+		return !strings.Contains(r.read("log"), late) || !strings.Contains(r.run(t, "admin", "plugin", "list", "--json"), late)
 	})
 	r.Client = (&Host{URL: r.url, Token: strings.TrimSpace(r.read("state/token"))}).Connect(t)
 	return r

@@ -162,9 +162,10 @@ func (in *input) Drag(ctx context.Context, from, to image.Point, wait func(conte
 	}
 	defer func() {
 		if err != nil {
-			_ = in.Move(from)
+			to = from
 		}
-		err = errors.Join(err, in.ButtonUp(desk.Left))
+		_, up := buttonEvents(desk.Left)
+		err = errors.Join(err, send(up.at(to)))
 	}()
 	for _, step := range desk.DragPath(from, to) {
 		if err := in.Move(step.At); err != nil {
