@@ -52,6 +52,10 @@ func (e *executor) selectMenu(ctx context.Context, in menuArgs) (sdk.Result, err
 			return "", err
 		}
 		menus := in.Path[: len(in.Path)-1 : len(in.Path)-1]
-		return fmt.Sprintf("Chose %s.", strings.Join(append(menus, item.Name), " > ")), nil
+		path := strings.Join(append(menus, item.Name), " > ")
+		if item.Traits().FromPixels {
+			return fmt.Sprintf("Chose %s; not verified, as OCR cannot tell whether an item is disabled or only opens a submenu.", path), nil
+		}
+		return fmt.Sprintf("Chose %s.", path), nil
 	})
 }

@@ -71,7 +71,7 @@ func TestWindowsWithoutATreeAreReadByOCR(t *testing.T) {
 	t.Run("menus", func(t *testing.T) {
 		d.do(t, "select_menu", args{"path": []string{"File", "Export", "Plain text"}})
 		prints(t, form, "export")
-		d.do(t, "select_menu", args{"path": []string{"File", "Save As"}})
+		d.do(t, "select_menu", args{"path": []string{"File", "Save As"}}, "not verified")
 		prints(t, form, "save as")
 	})
 	t.Run("a ref ends with its line", func(t *testing.T) {

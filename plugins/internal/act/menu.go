@@ -115,6 +115,9 @@ func menuNamed(t *ui.Tree, name string) (*ui.Item, error) {
 	if len(bar) > 0 {
 		return nil, noMenuItem(name, "the menu bar of "+t.Window.String(), bar)
 	}
+	if len(buttons) == 0 {
+		return nil, fmt.Errorf("the tree of window %s has no menu bar and no buttons; if a screenshot shows a menu, use x and y, or press_keys", t.Window)
+	}
 	return nil, fmt.Errorf("window %s has no menu bar and no button %s; begin the path with the button that opens the menu: %s",
 		t.Window, ui.Quote(name, ui.MaxName), ui.List(buttons, 15))
 }

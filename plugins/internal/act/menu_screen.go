@@ -29,6 +29,9 @@ func (s *Session) selectMenuOnScreen(ctx context.Context, w desk.Window, path []
 			all, found = ui.Items(t), ui.Filter(ui.Find([]*ui.Tree{t}, name, ""), isNew)
 			return len(found) > 0 || i == 0, nil
 		})
+		if i == 0 && len(found) > 1 {
+			found = found[:1] // a menu bar is above whatever else has the name
+		}
 		if err == nil && len(found) != 1 {
 			err = fmt.Errorf("OCR finds %s named %s; it reads %s", ui.Count(len(found), "menu item"), ui.Quote(name, ui.MaxName), ui.List(ui.Filter(all, isNew), 20))
 		}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"image"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -40,6 +41,9 @@ func start(t *testing.T) *rig {
 			f.Add("RICHEDIT50W", "", win32.WS_BORDER|win32.ES_MULTILINE, form.Row(1).Union(form.Row(3)), nil)
 			f.Label(4, "Done")
 			form.Send(f.Add("msctls_progress32", "", 0, form.Row(4), nil), win32.PBM_SETPOS, 30, 0)
+			const staysPut = 0x4 | 0x8 // CCS_NORESIZE and CCS_NOPARENTALIGN
+			bar := f.Add("ToolbarWindow32", "", staysPut, form.Row(5), nil)
+			win32.CreateWindowExW.Call(0, "EDIT", "9", win32.WS_CHILD|win32.WS_VISIBLE, 0, 0, 60, 20, bar, 0, 0, nil)
 			built <- f.Window
 		})
 	}()
@@ -99,6 +103,18 @@ func TestARichFieldCountsALineBreakOnce(t *testing.T) {
 		}
 		if bar, err := s.Resolve(t.Context(), ui.Target{Name: "Done"}); err != nil || bar.Value != "30" {
 			t.Errorf("the progress bar is %+v, %v", bar, err)
+		}
+		return err
+	})
+}
+
+func TestAFieldInAToolBarIsNotCalledVerified(t *testing.T) {
+	start(t).do(t, func(s *act.Session) error {
+		bar, err := s.Resolve(t.Context(), ui.Target{Role: "toolbar"})
+		must(t, err)
+		said, err := s.SetAndSay(t.Context(), s.Reader.Element(bar.Children[0]), "24")
+		if !strings.Contains(said, `"24", but that is not verified`) {
+			t.Error(said)
 		}
 		return err
 	})

@@ -52,7 +52,7 @@ func (r *reader) readControl(parent *desk.Node, h win32.HWND) {
 	r.seen[h] = true
 	read := readerOf(h)
 	if read == nil {
-		r.readInside(r.addControl(parent, desk.RolePanel, control{h: h}), h)
+		r.readInside(r.addControl(parent, containerRole(h), control{h: h}), h)
 		return
 	}
 	n := read(r, parent, h)
@@ -62,6 +62,14 @@ func (r *reader) readControl(parent *desk.Node, h win32.HWND) {
 	for _, child := range h.Children() {
 		r.readControl(n, child)
 	}
+}
+
+// containerRole tells a tool bar, whose fields often count only at Enter, from other windows of no classic kind.
+func containerRole(h win32.HWND) desk.Role {
+	if class := strings.ToLower(h.Class()); class == "toolbarwindow32" || class == "rebarwindow32" {
+		return desk.RoleToolBar
+	}
+	return desk.RolePanel
 }
 
 // readInside reads what a window of no classic kind holds.
