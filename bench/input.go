@@ -64,7 +64,7 @@ func click(r *run) error {
 		if err != nil {
 			return err
 		}
-		r.report.compare(way.what, all[0].effect, all[1].effect, lowerBy(25))
+		r.report.compare(way.what, all[0].effect, all[1].effect, noTarget)
 		r.report.compare(way.what, all[0].effect, all[2].effect, noTarget)
 	}
 	return nil

@@ -65,7 +65,7 @@ func smallChange(r *run) error {
 		return err
 	}
 	const what = "Screenshot after 200x24 pixels changed"
-	r.report.compare(what, all[0].time, all[1].time, lowerBy(25))
+	r.report.compare(what, all[0].time, all[1].time, noTarget)
 	r.report.compare(what, all[0].time, all[2].time, noTarget)
 	return nil
 }

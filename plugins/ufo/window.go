@@ -1,8 +1,8 @@
 package ufo
 
 import (
-	"runtime"
 	"context"
+	"runtime"
 	"slices"
 	"strings"
 )
