@@ -33,6 +33,11 @@ func (e *executor) click(ctx context.Context, in clickArgs) (sdk.Result, error) 
 		} else if err != nil {
 			return "", err
 		}
+		if len(modifiers) > 0 { // as a person does, since a window that the pointer enters may forget the keys that are down
+			if err := errors.Join(s.Input.Move(p.Screen), s.Input.CatchUp(ctx)); err != nil {
+				return "", err
+			}
+		}
 		err = s.Input.Hold(ctx, modifiers, func() error { return s.Input.Click(p.Screen, button, count) })
 		verb := [...]string{"Clicked", "Double-clicked", "Triple-clicked"}[count-1]
 		if button != desk.Left {

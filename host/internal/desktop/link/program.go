@@ -120,7 +120,7 @@ func (p *program) isAt(path string) bool {
 func (p *program) find(original, store string, host io.ReadWriter) (string, error) {
 	path := filepath.Join(store, p.SHA256, p.Name)
 	for _, candidate := range []string{original, path} {
-		if p.isAt(candidate) {
+		if filepath.IsAbs(candidate) && p.isAt(candidate) { // a host's path has no drive, which Windows would guess
 			return candidate, nil
 		}
 	}
