@@ -16,8 +16,9 @@ const SystemPath = "/usr/local/bin:/usr/bin:/bin:/usr/local/sbin:/usr/sbin:/sbin
 // the view, if one is configured, and the toolkits' switches for accessibility.
 func PluginEnv(view link.Size) []string {
 	env := []string{
-		"ACCESSIBILITY_ENABLED=1", // Chromium and Electron
-		"GNOME_ACCESSIBILITY=1",   // Firefox
+		"ACCESSIBILITY_ENABLED=1",     // Chromium and Electron
+		"GNOME_ACCESSIBILITY=1",       // Firefox
+		"MOZ_CRASHREPORTER_DISABLE=1", // whose window sends a report to Mozilla when it is closed
 		"QT_ACCESSIBILITY=1",
 		"QT_LINUX_ACCESSIBILITY_ALWAYS_ON=1",
 		"SAL_USE_VCLPLUGIN=gtk3", // LibreOffice has no tree without it
