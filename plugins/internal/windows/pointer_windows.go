@@ -76,12 +76,16 @@ func (in *input) Move(to image.Point) error {
 	return err
 }
 
-// reach moves to a point whose window takes input.
+// reach moves to a point whose window takes input, and lets the program see that. Wine tells it of the
+// old place once more, and that between a press and its release would make a drag of a click.
 func (in *input) reach(p image.Point) error {
 	if err := checkRights(rootAt(p)); err != nil {
 		return err
 	}
-	return in.Move(p)
+	if err := in.Move(p); err != nil {
+		return err
+	}
+	return in.CatchUp(context.Background()) // which is brief
 }
 
 type click struct {
