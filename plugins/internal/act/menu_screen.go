@@ -5,15 +5,21 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/deskhost/deskhost/plugins/internal/desk"
 	"github.com/deskhost/deskhost/plugins/internal/ui"
 	"github.com/deskhost/deskhost/plugins/internal/until"
 )
 
+// menuGap outlasts the half second in which GTK takes a release for the end of the click that opened a menu.
+// On Wayland it may miss the real one.
+const menuGap = 600 * time.Millisecond
+
 // selectMenuOnScreen serves a backend that knows of no popups. The text that a click has brought up stands for the menu.
 func (s *Session) selectMenuOnScreen(ctx context.Context, w desk.Window, path []string) (e *Element, err error) {
 	var before []*ui.Item
+	var clicked time.Time
 	isNew := func(it *ui.Item) bool {
 		return it.Node.Parent != nil && !slices.ContainsFunc(before, func(old *ui.Item) bool {
 			return old.Node.Name == it.Node.Name && old.Node.Box.Overlaps(it.Node.Box)
@@ -36,8 +42,11 @@ func (s *Session) selectMenuOnScreen(ctx context.Context, w desk.Window, path []
 			err = fmt.Errorf("OCR finds %s named %s; it reads %s", ui.Count(len(found), "menu item"), ui.Quote(name, ui.MaxName), ui.List(ui.Filter(all, isNew), 20))
 		}
 		if err == nil {
+			err = until.Sleep(ctx, menuGap-time.Since(clicked))
+		}
+		if err == nil {
 			before, e = all, s.Reader.Element(found[0])
-			err = s.Click(ctx, e)
+			err, clicked = s.Click(ctx, e), time.Now()
 		}
 		if err != nil && i > 0 {
 			return nil, errors.Join(err, errors.New("a menu may still be open; take a screenshot"))
