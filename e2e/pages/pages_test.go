@@ -105,6 +105,19 @@ var cases = []struct {
 	name, page string
 	test       func(p page)
 }{
+	{"a menu that comes late is clicked at rest", "suggest.html", func(p page) {
+		p.Eval(p.t, `document.body.innerHTML = '<button id=more>More</button><p id=note>Closed<div id=menu hidden><button id=copy style="width: 600px; height: 200px; background: teal">Copy</button></div>',
+			more.onclick = () => {
+				note.textContent = "Opening"
+				setTimeout(() => (menu.hidden = false, menu.animate({translate: ["60px", "0"]}, 400)), 150)
+			},
+			copy.onclick = () => (window.moving = menu.getAnimations().length), 0`)
+		p.do("wait_for", args{"name": "More"})
+		p.click("More")
+		p.do("wait_for", args{"name": "Copy"})
+		p.click("Copy")
+		p.want("window.moving", 0)
+	}},
 	{"text is selected after an emoji", "suggest.html", func(p page) {
 		p.Eval(p.t, `document.body.innerHTML = '<input id=one aria-label=One value="a 🙂 two b"><textarea id=many aria-label=Many>🙂🙂 x\ny two z</textarea>'`)
 		for _, name := range []string{"One", "Many"} {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/deskhost/deskhost/plugins/internal/desk"
+	"github.com/deskhost/deskhost/plugins/internal/settle"
 	"github.com/deskhost/deskhost/plugins/internal/ui"
 	"github.com/deskhost/deskhost/plugins/internal/until"
 	"github.com/deskhost/deskhost/sdk"
@@ -64,6 +65,20 @@ func (s *Session) withGrace(ctx context.Context, try func() error) error {
 			return err
 		}
 	}
+}
+
+// awaitNewcomer lets an element that a page has shown since the last reply come to rest. While it slides
+// or grows into place, a click that is aimed at it may hit its neighbour.
+func (s *Session) awaitNewcomer(ctx context.Context, e *Element) error {
+	last := s.watch.earlier.desktop
+	if last == nil || !e.Traits().Scripted || e.Node.Offscreen {
+		return nil
+	}
+	if known := last.Look(e.Tree.Window).Tree; known == nil || known.ByRef(e.Ref) != nil {
+		return nil
+	}
+	_, err := settle.Still(ctx, s.Backend)
+	return err
 }
 
 // AwaitLateFocus keeps keys without a target from overtaking a dialog that the last action has called for.

@@ -174,6 +174,9 @@ func (s *Session) Resolve(ctx context.Context, t ui.Target, uses ...ui.Use) (*El
 	if err != nil {
 		return nil, err
 	}
+	if err := s.awaitNewcomer(ctx, e); err != nil {
+		return nil, err
+	}
 	s.watch.actedOn, s.actedOn = e, e
 	s.noteItem(ctx, e.Item)
 	s.watch.include(ctx, e.Tree.Window.ID)
