@@ -21,7 +21,7 @@ import (
 // keeps the last word from being corrected as the cell is left.
 func sheetDriver() act.Driver {
 	return act.Driver{
-		Handles: isCell, Uncover: finishEditing, ScrollIntoView: goToCell, Focus: focusCell, SetValue: setCell,
+		Handles: isCell, TakesText: true, Uncover: finishEditing, ScrollIntoView: goToCell, Focus: focusCell, SetValue: setCell,
 		WantsTyping: func(_ *act.Session, f *act.Field, in act.Typing) bool {
 			if in.Text == "" || in.Method == act.MethodKeys || f.Element == nil {
 				return false
