@@ -106,14 +106,11 @@ var cases = []struct {
 	test       func(p page)
 }{
 	{"a menu that comes late is clicked at rest", "suggest.html", func(p page) {
-		p.Eval(p.t, `document.body.innerHTML = '<button id=more>More</button><p id=note>Closed<div id=menu hidden><button id=copy style="width: 600px; height: 200px; background: teal">Copy</button></div>',
-			more.onclick = () => {
-				note.textContent = "Opening"
-				setTimeout(() => (menu.hidden = false, menu.animate({translate: ["60px", "0"]}, 400)), 150)
-			},
-			copy.onclick = () => (window.moving = menu.getAnimations().length), 0`)
+		p.Eval(p.t, `document.body.innerHTML = '<button onclick="note.textContent = 1">More</button><p id=note>0' +
+			'<div id=menu hidden><button onclick="window.moving = menu.getAnimations().length">Copy</button></div>'`)
 		p.do("wait_for", args{"name": "More"})
 		p.click("More")
+		p.Eval(p.t, `menu.hidden = false, menu.animate({translate: ["60px", "0"]}, 300).ready.then(() => 0)`)
 		p.do("wait_for", args{"name": "Copy"})
 		p.click("Copy")
 		p.want("window.moving", 0)
@@ -143,6 +140,15 @@ var cases = []struct {
 	{"a suggestion is chosen", "suggest.html", func(p page) {
 		p.set("City", "Berlin")
 		p.want("chosen", "Berlin")
+	}},
+	{"a list that is drawn anew is chosen from", "suggest.html", func(p page) {
+		p.Eval(p.t, `city.oninput = () => (offer(cities), redrawFor(2000)), 0`)
+		p.set("City", "Berlin")
+		p.want("chosen", "Berlin")
+		p.Eval(p.t, `city.onblur = null, offer(cities), redrawFor(2000)`)
+		p.do("wait_for", args{"name": "Bern"})
+		p.click("Bern")
+		p.want("chosen", "Bern")
 	}},
 	{"text that is no choice is an error", "suggest.html", func(p page) {
 		p.Fail(p.t, "set_value", args{"name": "City", "value": "Ber"}, "no option", "Bergen")

@@ -22,13 +22,18 @@ const lateAnswer = 300 * time.Millisecond
 type lastReply struct {
 	caller  sdk.Caller
 	desktop *ui.Snapshot
+	atRest  *ui.Snapshot // the same, or the one before the action if the screen was still moving
 	at      time.Time
 	pressed bool // a button, a link or a menu item
 }
 
 // noteReply keeps what the reply that is being made tells.
-func (w *watch) noteReply(ctx context.Context, desktop *ui.Snapshot) {
-	w.last.Store(&lastReply{sdk.CallerOf(ctx), desktop, time.Now(), w.wasPress()})
+func (w *watch) noteReply(ctx context.Context, desktop *ui.Snapshot, moving bool) {
+	last := &lastReply{caller: sdk.CallerOf(ctx), desktop: desktop, atRest: desktop, at: time.Now(), pressed: w.wasPress()}
+	if moving {
+		last.atRest = w.before
+	}
+	w.last.Store(last)
 }
 
 // takeLastReply returns the last reply, if it went to this session and told of changes.
@@ -67,18 +72,28 @@ func (s *Session) withGrace(ctx context.Context, try func() error) error {
 	}
 }
 
-// awaitNewcomer lets an element that a page has shown since the last reply come to rest. While it slides
-// or grows into place, a click that is aimed at it may hit its neighbour.
-func (s *Session) awaitNewcomer(ctx context.Context, e *Element) error {
-	last := s.watch.earlier.desktop
-	if last == nil || !e.Traits().Scripted || e.Node.Offscreen {
-		return nil
+// awaitNewcomer lets an element that a page has just shown come to rest. While it slides or grows into
+// place, a click that is aimed at it may hit its neighbour. Neither its box nor a still screen proves
+// rest: a browser tells the box late, and on a busy machine it draws no frame for a while.
+// It waits once in an action, and reports whether it has.
+func (s *Session) awaitNewcomer(ctx context.Context, e *Element) (waited bool, err error) {
+	last := s.watch.earlier
+	lacks := func(earlier *ui.Snapshot, ref string) bool {
+		known := earlier.Look(e.Tree.Window).Tree
+		return known != nil && known.ByRef(ref) == nil
 	}
-	if known := last.Look(e.Tree.Window).Tree; known == nil || known.ByRef(e.Ref) != nil {
-		return nil
+	switch {
+	case last.atRest == nil, !e.Traits().Scripted, e.Node.Offscreen, !lacks(last.atRest, e.Ref):
+		return false, nil
+	case lacks(last.atRest, e.Node.Page().Ref): // a new page, where most things come without moving
+		_, err = settle.Still(ctx, s.Backend)
+	case lacks(last.desktop, e.Ref):
+		err = until.Sleep(ctx, settle.Transition)
+	default:
+		err = until.Sleep(ctx, time.Until(last.at.Add(settle.Transition)))
 	}
-	_, err := settle.Still(ctx, s.Backend)
-	return err
+	s.watch.earlier.atRest = nil
+	return true, err
 }
 
 // AwaitLateFocus keeps keys without a target from overtaking a dialog that the last action has called for.

@@ -111,11 +111,14 @@ func (s *Session) locateWindow(ctx context.Context, query string) (Spot, error) 
 }
 
 func (s *Session) locateElement(ctx context.Context, t ui.Target) (Spot, error) {
-	e, err := s.Resolve(ctx, t, ui.Pressable)
-	if err != nil {
-		return Spot{}, err
+	var unresolved error
+	e, p, err := s.reachAnew(ctx, func() (e *Element, _ error) {
+		e, unresolved = s.Resolve(ctx, t, ui.Pressable)
+		return e, unresolved
+	})
+	if unresolved != nil {
+		return Spot{}, unresolved
 	}
-	p, err := s.Reach(ctx, e)
 	if err != nil {
 		return Spot{element: e}, notReady(ctx, err)
 	}
@@ -174,8 +177,10 @@ func (s *Session) Resolve(ctx context.Context, t ui.Target, uses ...ui.Use) (*El
 	if err != nil {
 		return nil, err
 	}
-	if err := s.awaitNewcomer(ctx, e); err != nil {
+	if waited, err := s.awaitNewcomer(ctx, e); err != nil {
 		return nil, err
+	} else if waited {
+		return s.Resolve(ctx, t, uses...)
 	}
 	s.watch.actedOn, s.actedOn = e, e
 	s.noteItem(ctx, e.Item)

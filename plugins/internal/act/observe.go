@@ -87,7 +87,7 @@ func (w *watch) explain(ctx context.Context, failure error) error {
 	}
 	var opened string
 	if scene, err := w.Reader.Scene(); err == nil {
-		w.noteReply(ctx, &ui.Snapshot{Scene: scene})
+		w.noteReply(ctx, &ui.Snapshot{Scene: scene}, false)
 		for _, line := range w.before.Opened(scene) {
 			opened += "\n" + line
 		}
@@ -148,7 +148,7 @@ func (w *watch) observe(ctx context.Context) (string, []sdk.Image, error) {
 	if err != nil {
 		return "", nil, err
 	}
-	w.noteReply(ctx, after)
+	w.noteReply(ctx, after, pixels.Animating)
 	changes, err := w.changes(after, pixels)
 	return changes + unrest(pixels), nil, err
 }

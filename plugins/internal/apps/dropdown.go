@@ -149,7 +149,7 @@ func (d *dropDown) pick(ctx context.Context, list *optionList, option *ui.Item) 
 	}
 	wasChosen := isAmongSeveral(option.Node) && slices.ContainsFunc(d.showed, func(text string) bool { return containsText(strings.Split(text, ","), option.Name) })
 	if !wasChosen {
-		if err := d.session.Click(ctx, d.session.Reader.Element(option)); err != nil {
+		if err := list.click(ctx, option); err != nil {
 			return "", errors.Join(err, d.close(ctx, list))
 		}
 	}

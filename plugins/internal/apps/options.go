@@ -155,6 +155,23 @@ func (l *optionList) search(ctx context.Context) (*ui.Item, error) {
 	return l.scan(ctx)
 }
 
+// click clicks an option that search has found, or the one of that name that has taken its place.
+func (l *optionList) click(ctx context.Context, option *ui.Item) error {
+	first := true
+	return l.session.ClickAnew(ctx, func() (_ *act.Element, err error) {
+		if !first {
+			option, err = l.search(ctx)
+		}
+		switch first = false; {
+		case err != nil:
+			return nil, err
+		case option == nil:
+			return nil, l.noOption()
+		}
+		return l.session.Reader.Element(option), nil
+	})
+}
+
 // container is the least that holds all the options that show.
 func (l *optionList) container() *desk.Node {
 	n := l.shown[0].Node

@@ -15,9 +15,9 @@ const (
 	smallCells = 48
 	// A cell that has changed this often is taken to be animated.
 	repeats = 3
-	// transition is the longest that a slide, a fade or a smooth scroll takes.
+	// Transition is the longest that a slide, a fade or a smooth scroll takes.
 	// What moves for longer is not expected to stop.
-	transition = 500 * time.Millisecond
+	Transition = 500 * time.Millisecond
 )
 
 // tracker decides from a series of frames which changes are a reaction worth
@@ -66,14 +66,14 @@ func (t *tracker) see(f pixels.Frame, now time.Time) movement {
 		}
 		h.changes, h.last, h.area = h.changes+1, now, c.area
 		t.cells[c.cell] = h
-		return h.changes >= repeats && (small || now.Sub(h.first) > transition)
+		return h.changes >= repeats && (small || now.Sub(h.first) > Transition)
 	})
 	if len(fresh) > smallCells {
 		t.lastLarge = now
 		return movement{true, true, true}
 	}
 	// A small thing that travels, such as a progress bar's edge, keeps finding fresh cells.
-	return movement{some: some, fresh: !negligible(extent(fresh)) && now.Sub(t.lastLarge) <= transition}
+	return movement{some: some, fresh: !negligible(extent(fresh)) && now.Sub(t.lastLarge) <= Transition}
 }
 
 // differs reports whether the last frame differs from the first in more than a caret.

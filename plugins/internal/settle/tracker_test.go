@@ -91,7 +91,7 @@ func TestEndlessMovementIsWaitedForAsLongAsATransition(t *testing.T) {
 		"progress bar": func(i int) image.Rectangle { return image.Rect(12*i, 200, 12*i+12, 210) },
 	} {
 		f := newFilm()
-		if waited := f.lastRestart(area); waited < transition*3/4 || waited > transition*5/4 || !f.end().Changed {
+		if waited := f.lastRestart(area); waited < Transition*3/4 || waited > Transition*5/4 || !f.end().Changed {
 			t.Errorf("%s: waited %s, %+v", name, waited, f.end())
 		}
 	}
