@@ -43,6 +43,13 @@ func TestWhatComesLate(t *testing.T) {
 		d.reader(t).refuse(t, "wait_for", args{"text": "Comparing", "gone": true, "timeout_ms": 100}, "still there")
 		d.reader(t).do(t, "wait_for", args{"text": "Copying", "gone": true}, "gone: ")
 	})
+	t.Run("a label in a status bar is read, found and clicked", func(t *testing.T) {
+		launch(t)
+		d.reader(t).do(t, "ui_detection", nil, "the status bar may show more")
+		d.reader(t).do(t, "ui_detection", args{"query": "Comparing"}, `"Comparing folders"`, "(OCR)")
+		d.reader(t).do(t, "read_text", nil, "Ready", "Comparing folders", "by OCR")
+		d.do(t, "click", args{"name": "Comparing folders"}, "(OCR)")
+	})
 }
 
 func TestEnterSavesInAFileChooser(t *testing.T) {

@@ -52,18 +52,32 @@ func (r *Reader) recognize(ctx context.Context, scene *desk.Scene, w desk.Window
 }
 
 // withCanvases adds to trees what OCR finds in the parts that their applications draw by themselves.
-// That is an extra, so a failure to read it is no error.
 func (r *Reader) withCanvases(ctx context.Context, scene *desk.Scene, trees ...*ui.Tree) []*ui.Tree {
 	for _, t := range trees {
-		areas := r.canvasesOf(ctx, scene, t)
-		if len(areas) == 0 {
-			continue
-		}
-		if drawn, err := r.recognize(ctx, scene, t.Window, desk.ReadOptions{Areas: areas}); err == nil && len(drawn.Root.Children) > 0 {
-			trees = append(trees, drawn)
-		}
+		trees = append(trees, r.readAreas(ctx, scene, t, r.canvasesOf(ctx, scene, t))...)
 	}
 	return trees
+}
+
+// withAllDrawn is withCanvases for a search that has found nothing, and so has the time for pictures and status bars.
+func (r *Reader) withAllDrawn(ctx context.Context, scene *desk.Scene, trees ...*ui.Tree) []*ui.Tree {
+	all := r.withCanvases(ctx, scene, trees...)
+	for _, t := range trees {
+		all = append(all, r.readAreas(ctx, scene, t, ui.Blanks(t.Roots[0]))...)
+	}
+	return all
+}
+
+// readAreas is one tree of what OCR finds in parts of t's window, or none. That is an extra, so a failure is no error.
+func (r *Reader) readAreas(ctx context.Context, scene *desk.Scene, t *ui.Tree, areas []image.Rectangle) []*ui.Tree {
+	if len(areas) == 0 || r.Backend.OCR == nil {
+		return nil
+	}
+	drawn, err := r.recognize(ctx, scene, t.Window, desk.ReadOptions{Areas: areas})
+	if err != nil || len(drawn.Root.Children) == 0 {
+		return nil
+	}
+	return []*ui.Tree{drawn}
 }
 
 func (r *Reader) canvasesOf(ctx context.Context, scene *desk.Scene, t *ui.Tree) (areas []image.Rectangle) {
@@ -95,7 +109,7 @@ func (r *Reader) byPixelRef(ctx context.Context, scene *desk.Scene, ref string) 
 	if err != nil {
 		return nil, err
 	}
-	for _, each := range r.withCanvases(ctx, scene, t) {
+	for _, each := range r.withAllDrawn(ctx, scene, t) {
 		if it := each.ByRef(ref); it != nil {
 			return it, nil
 		}
@@ -123,30 +137,27 @@ func (r *Reader) lookAtPixels(ctx context.Context, scene *desk.Scene, looks []ui
 // lookAtBlanks is what OCR finds in the parts of windows of which their trees say nothing.
 func (r *Reader) lookAtBlanks(ctx context.Context, scene *desk.Scene, looks []ui.Look) (blanks []ui.Look) {
 	for _, look := range looks {
-		if look.Tree == nil || r.Backend.OCR == nil {
+		if look.Tree == nil {
 			continue
 		}
-		areas := look.Tree.Blanks()
-		if len(areas) == 0 {
-			continue
-		}
-		if drawn, err := r.recognize(ctx, scene, look.Window, desk.ReadOptions{Areas: areas}); err == nil {
+		for _, drawn := range r.readAreas(ctx, scene, look.Tree, ui.Blanks(look.Tree.Roots[0])) {
 			blanks = append(blanks, ui.Look{Window: look.Window, Tree: drawn})
 		}
 	}
 	return blanks
 }
 
-// canvasText is what OCR reads in the canvases of a window or a document, after a line break; else it is empty.
-func (r *Reader) canvasText(ctx context.Context, it *ui.Item) (text string) {
-	if it.Node.Find((*desk.Node).IsCanvas) == nil {
-		return ""
-	}
+// drawnText is what OCR reads in the canvases, pictures and status bars of an element, after a line break; else it is empty.
+func (r *Reader) drawnText(ctx context.Context, it *ui.Item) (text string) {
 	scene, err := r.Scene()
 	if err != nil {
 		return ""
 	}
-	for _, drawn := range r.withCanvases(ctx, scene, it.Tree)[1:] {
+	areas := ui.Blanks(it.Node)
+	if it.Node.Find((*desk.Node).IsCanvas) != nil {
+		areas = append(r.canvasesOf(ctx, scene, it.Tree), areas...)
+	}
+	for _, drawn := range r.readAreas(ctx, scene, it.Tree, areas) {
 		text += "\n" + ui.PlainText(drawn.Root)
 	}
 	return text

@@ -76,11 +76,10 @@ func (r *Reader) rootsToPrint(ctx context.Context, o PrintOptions) ([]*ui.Item, 
 		return nil, fmt.Errorf("window %s is minimized; restore it with manage_window, op focus", w)
 	}
 	trees, err := r.readWithDialogs(ctx, scene, w, opts)
-	var roots []*ui.Item
-	for _, t := range r.withCanvases(ctx, scene, trees...) {
-		roots = append(roots, t.Root)
+	if o.Query != "" && o.Offscreen {
+		return ui.Roots(r.withAllDrawn(ctx, scene, trees...)), err
 	}
-	return roots, err
+	return ui.Roots(r.withCanvases(ctx, scene, trees...)), err
 }
 
 // ReadText is all the text of a target: a field's content, or else what the element and everything
@@ -109,5 +108,5 @@ func (r *Reader) ReadText(ctx context.Context, target ui.Target) (string, error)
 	if err != nil {
 		return "", err
 	}
-	return ui.PlainText(whole) + r.canvasText(ctx, whole), nil
+	return ui.PlainText(whole) + r.drawnText(ctx, whole), nil
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/deskhost/deskhost/plugins/internal/desk"
 	"github.com/deskhost/deskhost/plugins/internal/ui"
+	"github.com/deskhost/deskhost/plugins/internal/until"
 )
 
 // Errors of Focused.
@@ -81,7 +82,7 @@ func (r *Reader) byName(ctx context.Context, scene *desk.Scene, t ui.Target, use
 			}
 		}
 		if opts.Offscreen && len(ui.Find(trees, t.Name, t.Role)) == 0 {
-			trees = r.withCanvases(ctx, scene, trees...)
+			trees = r.withAllDrawn(ctx, scene, trees...)
 		}
 		if t.Nth != "" {
 			if it, err := t.PickNth(ui.Find(trees, t.Name, t.Role)); err == nil || opts.Offscreen {
@@ -175,7 +176,11 @@ func (r *Reader) Focused(ctx context.Context) (*Element, error) {
 		return nil, fmt.Errorf("%w: %w", ErrNoFocus, err)
 	}
 	opts := desk.ReadOptions{NoCells: true, NoWait: true}
-	t, err := r.Read(ctx, scene, w, opts)
+	var t *ui.Tree
+	_, err = until.True(ctx, desk.BriefWait/2, func() (_ bool, err error) { // for a moment after a click, a sheet tells no cursor
+		t, err = r.Read(ctx, scene, w, opts)
+		return err != nil || t.Focus() == nil || !t.Focus().Node.IsSheet(), err
+	})
 	if err == nil && t.Focus() == nil && t.Lacks(desk.ScrolledAway) {
 		opts.Offscreen, opts.WholeText = true, true
 		t, err = r.Read(ctx, scene, w, opts)

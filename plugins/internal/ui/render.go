@@ -32,6 +32,9 @@ func Render(roots []*Item, o RenderOptions) (text string, found bool) {
 	for _, root := range roots {
 		found = p.print(root, 0) || found
 		notes = append(notes, root.Tree.pixelNotes()...)
+		if o.Query == "" && root.Node.Find(hidesItsParts) != nil {
+			notes = append(notes, "[the status bar may show more: read_text and query read it by OCR]")
+		}
 		if root.Tree.Interrupted != nil {
 			notes = append(notes, "[cut: the application stopped answering or is slow, so this is only a part; try again]")
 		} else if root.Tree.Lacks(desk.TooLarge) {

@@ -11,7 +11,7 @@ func gtk3() *Profile {
 	p.Matches = func(app App) bool { return app.Toolkit == "gtk" || app.Toolkit == "gail" }
 	p.Choosing = desk.ChooseDirectly
 	p.ShowsPasswordLength, p.SubmenusInPlace, p.DrawsInPanels = true, true, true
-	p.TextOmitsObjects, p.SilentPopoverToggles = true, true
+	p.TextOmitsObjects, p.SilentPopoverToggles, p.SilentStatusBars = true, true, true
 
 	p.Visibility = gtk3Visibility
 	p.Children = func(l Layout, n *desk.Node) Listing {
