@@ -150,6 +150,15 @@ var cases = []struct {
 		p.click("Bern")
 		p.want("chosen", "Bern")
 	}},
+	{"the browser survives being asked about what has just gone", "suggest.html", func(p page) {
+		p.Eval(p.t, `row = '<select><option>A<option selected>B</select><input value=x><input type=range><a href=#>L</a><table><tr><th>H<td>C</table>',
+			window.redrawing = setInterval(() => document.body.innerHTML = row.repeat(8), 15), 0`)
+		for range 30 {
+			p.do("ui_detection", args{"bounds": true})
+		}
+		p.Eval(p.t, `clearInterval(redrawing), document.body.innerHTML = '<select aria-label=Grade><option>A<optgroup label=G><option selected>B</select>'`)
+		p.do("wait_for", args{"name": "Grade", "text": "B"})
+	}},
 	{"text that is no choice is an error", "suggest.html", func(p page) {
 		p.Fail(p.t, "set_value", args{"name": "City", "value": "Ber"}, "no option", "Bergen")
 		p.want("[chosen, city.value]", []string{"", ""})

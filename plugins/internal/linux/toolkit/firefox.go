@@ -23,7 +23,7 @@ func firefox() *Profile {
 	p.LazyPages = true
 	p.InnerDialogs, p.TextRuns, p.RichText = true, true, true
 	p.TextInParent, p.PaddedText, p.UTF16Offsets = true, true, true
-	p.ScrollsItself = true
+	p.ScrollsItself, p.NoSelectedChild = true, true
 
 	p.LineEntry, p.BlockEntry, p.NoInsertion = desk.EnterAsPerson, desk.EnterAsPerson, true
 	p.Lag = 4 * time.Second

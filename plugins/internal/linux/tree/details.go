@@ -74,10 +74,19 @@ func (w *walker) readLabelText(n *desk.Node) {
 
 // readChoice finds a combo box's current option.
 func (w *walker) readChoice(n *desk.Node) {
+	nameAfter := func(o atspi.Object) {
+		if o.Path != "" {
+			atspi.Ask(w.q, o.Path, atspi.Name(), func(s string) { n.Choice = s })
+		}
+	}
 	selectedIn := func(path string) {
-		atspi.Ask(w.q, path, atspi.SelectedChild(), func(o atspi.Object) {
-			if o.Path != "" {
-				atspi.Ask(w.q, o.Path, atspi.Name(), func(s string) { n.Choice = s })
+		if !w.profile.NoSelectedChild {
+			atspi.Ask(w.q, path, atspi.SelectedChild(), nameAfter)
+			return
+		}
+		atspi.Ask(w.q, path, atspi.Matching(desk.Selected, 1, true), func(selected []atspi.Object) {
+			if len(selected) > 0 {
+				nameAfter(selected[0])
 			}
 		})
 	}
