@@ -225,15 +225,10 @@ func (s *Session) scrollIntoView(ctx context.Context, e *Element) error {
 	if err != nil && !errors.Is(err, desk.ErrUnsupported) {
 		return err
 	}
-	// Scrolling may be animated.
-	var last image.Rectangle
-	var since time.Time
+	m := follow(image.Rectangle{})
 	atRest := func() (bool, error) {
 		err := e.Refresh(ctx)
-		if n.Box != last || !n.InView() {
-			last, since = n.Box, time.Now()
-		}
-		return n.InView() && time.Since(since) > 50*time.Millisecond, err
+		return n.InView() && m.restsAt(n.Box), err
 	}
 	return Await(ctx, atRest, func() error { return fmt.Errorf("%s could not be scrolled into view; use scroll", e) })
 }

@@ -13,13 +13,6 @@ import (
 	"github.com/deskhost/deskhost/plugins/internal/until"
 )
 
-const (
-	// restTime is how long a box must stay put after scrolling, which may be animated.
-	restTime = 50 * time.Millisecond
-	// fadeTime outlasts the transition with which a menu or an overlay comes or goes.
-	fadeTime = 1500 * time.Millisecond
-)
-
 // errNoPoint marks an element that the pointer cannot reach, although no overlay is meant to keep it away.
 // Its own action may stand in for a click.
 var errNoPoint = errors.New("no point of it takes a click")
@@ -200,15 +193,12 @@ func (r *pageReach) anchor() *desk.Node {
 
 // await probes whenever the anchor is at rest, until the point is found or the time is up.
 func (r *pageReach) await(ctx context.Context, limit time.Duration, giveUp func() bool) (found bool, err error) {
-	last, since := r.anchor().Box, time.Now()
+	m := follow(r.anchor().Box)
 	_, err = until.True(ctx, limit, func() (bool, error) {
 		if err := r.refresh(ctx); err != nil {
 			return false, err
 		}
-		if box := r.anchor().Box; box != last {
-			last, since = box, time.Now()
-		}
-		if time.Since(since) < restTime {
+		if !m.restsAt(r.anchor().Box) {
 			return false, nil
 		}
 		found, err = r.probe(ctx)

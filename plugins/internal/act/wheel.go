@@ -3,10 +3,8 @@ package act
 import (
 	"context"
 	"image"
-	"time"
 
 	"github.com/deskhost/deskhost/plugins/internal/desk"
-	"github.com/deskhost/deskhost/plugins/internal/until"
 )
 
 // isWhollyInView reports whether no more of a cell can show. Of a part, its program may take no click.
@@ -49,19 +47,6 @@ func (s *Session) wheelTo(ctx context.Context, e *Element) error {
 		}
 	}
 	return nil
-}
-
-// awaitRest returns once an element has stopped moving. Scrolling may be animated.
-func awaitRest(ctx context.Context, e *Element) error {
-	last, since := e.Node.Box, time.Now()
-	_, err := until.True(ctx, fadeTime, func() (bool, error) {
-		err := e.Refresh(ctx)
-		if e.Node.Box != last {
-			last, since = e.Node.Box, time.Now()
-		}
-		return time.Since(since) > restTime, err
-	})
-	return err
 }
 
 // towards is the way to scroll so that a box comes into view, up or down first, and how far it is from the middle that way.
