@@ -14,6 +14,10 @@ func TestWhatComesLate(t *testing.T) {
 		launch(t)
 		d.do(t, "click", args{"name": "Ask"}, `opened: window "Question"`)
 	})
+	t.Run("text that shows is not yet the answer to Enter", func(t *testing.T) {
+		launch(t)
+		d.do(t, "type_text", args{"name": "Sum", "text": "1+1", "submit": true}, "Worked out")
+	})
 	t.Run("a dialog after the first change is told once, by the next reply at the latest", func(t *testing.T) {
 		launch(t)
 		told := d.do(t, "click", args{"name": "Work"}, "Working")

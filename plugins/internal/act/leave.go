@@ -20,40 +20,66 @@ func isFormLine(e *Element) bool {
 	return !n.Popup && !n.IsInPopover() && n.Closest(desk.RoleToolBar, desk.RoleTable, desk.RoleTreeTable, desk.RoleTree, desk.RoleList) == nil
 }
 
-// commitLine takes the keyboard through a form's field, since many programs take its text only when it is left.
-// It returns what the field then holds. The keyboard ends where it was.
-func (s *Session) commitLine(ctx context.Context, want expectation) (string, error) {
-	e := want.field.Element
+// enterLine gives a form's field the keyboard, since many programs take its text only when it is left, and
+// some only if it has changed since it was entered. leave takes the keyboard back to where it was.
+func (s *Session) enterLine(ctx context.Context, e *Element) (leave func() error, err error) {
+	stay := func() error { return nil }
+	if !isFormLine(e) {
+		return stay, nil
+	}
 	t, err := s.Reader.ReadNow(ctx, e.Tree.Window.ID, desk.ReadOptions{NoCells: true})
-	if err != nil {
-		return "", err
+	if err != nil || !t.Window.Active || len(t.Popups) > 0 {
+		return stay, err
+	}
+	focus := func(n *desk.Node) error {
+		if err := e.Controls().Focus(ctx, n); !errors.Is(err, desk.ErrUnsupported) {
+			return e.Explain(err)
+		}
+		return nil
+	}
+	if origin := t.Focus(); origin != nil && origin.Ref != e.Ref {
+		placeCaret := keepCaret(ctx, s.Reader.Element(origin))
+		return func() error { return errors.Join(focus(cmp.Or(origin.Entry, origin.Node)), placeCaret()) }, focus(e.Entry)
 	}
 	button := t.Find(func(n *desk.Node) bool {
 		return n.Is(desk.RoleButton) && n.States.Has(desk.Focusable) && !n.IsDisabled() && !n.Offscreen
 	})
-	if origin := t.Focus(); origin != nil && button != nil && t.Window.Active && len(t.Popups) == 0 {
-		err := visit(ctx, s.Reader.Element(origin), e.Entry, button)
-		if err != nil && !errors.Is(err, desk.ErrUnsupported) {
-			return "", e.Explain(err)
+	if button == nil {
+		return stay, nil
+	}
+	leave = func() error {
+		placeCaret := keepCaret(ctx, e)
+		return errors.Join(focus(button), focus(e.Entry), placeCaret())
+	}
+	if t.Focus() == nil {
+		err = focus(e.Entry)
+	}
+	return leave, err
+}
+
+// keepCaret serves a line of text, which selects all of itself as it gets the focus. restore undoes that.
+func keepCaret(ctx context.Context, e *Element) (restore func() error) {
+	if !e.IsEditable() || e.IsMultiline() {
+		return func() error { return nil }
+	}
+	place := e.Controls().PrepareCaret(ctx, e.Entry, true)
+	return func() error {
+		if err := place(); !errors.Is(err, desk.ErrUnsupported) {
+			return e.Explain(err)
 		}
+		return nil
+	}
+}
+
+// commitLine leaves a form's field, and returns what it then holds.
+func commitLine(ctx context.Context, want expectation, leave func() error) (string, error) {
+	e := want.field.Element
+	if err := leave(); err != nil {
+		return "", err
 	}
 	now, err := e.Text(ctx)
 	if err == nil && !want.judge(now).isTaken() {
 		err = fmt.Errorf("%s did not keep the value: when it was left, it changed to %s", e, ui.Quote(now.Content, ui.MaxValue))
 	}
 	return now.Content, err
-}
-
-// visit gives some nodes the focus in turn, and then origin again.
-func visit(ctx context.Context, origin *Element, nodes ...*desk.Node) error {
-	controls, placeCaret := origin.Controls(), func() error { return nil }
-	if origin.IsEditable() && !origin.IsMultiline() { // it selects all its text as it gets the focus
-		placeCaret = controls.PrepareCaret(ctx, origin.Entry, true)
-	}
-	for _, n := range append(nodes, cmp.Or(origin.Entry, origin.Node)) {
-		if err := controls.Focus(ctx, n); err != nil {
-			return err
-		}
-	}
-	return placeCaret()
 }

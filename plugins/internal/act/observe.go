@@ -36,9 +36,10 @@ type watch struct {
 	earlier lastReply
 	late    string // what had changed since that
 
-	actedOn  *Element
-	aimedAt  string       // the role of the action's target
-	answered *desk.Window // a dialog that may be about to close
+	actedOn   *Element
+	aimedAt   string       // the role of the action's target
+	answered  *desk.Window // a dialog that may be about to close
+	submitted bool         // Enter has followed text, so that text showing is not yet the reaction
 }
 
 func (a *Actor) startWatch(ctx context.Context, mode Observe) (*watch, error) {

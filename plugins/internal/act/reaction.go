@@ -25,11 +25,21 @@ func (w *watch) awaitReaction(ctx context.Context) (after *ui.Snapshot, pixels s
 		return nil, pixels, err
 	}
 	after = w.read(ctx)
-	if left := lateAnswer - w.pixels.Elapsed(); left > 0 && w.wasPress() && ui.ReactionOf(w.before, after) == ui.NoReaction {
+	if left := lateAnswer - w.pixels.Elapsed(); left > 0 && w.mayYetReact(after) {
 		pixels, err = w.pixels.Wait(ctx, settle.Options{Least: left, FirstChange: left})
 		after = w.read(ctx)
 	}
 	return after, pixels, err
+}
+
+func (w *watch) mayYetReact(after *ui.Snapshot) bool {
+	switch {
+	case w.submitted:
+		return ui.ReactionOf(w.before, after) != ui.Rearranged
+	case w.wasPress():
+		return ui.ReactionOf(w.before, after) == ui.NoReaction
+	}
+	return false
 }
 
 func (w *watch) read(ctx context.Context) *ui.Snapshot {
@@ -54,7 +64,7 @@ func (w *watch) account(after *ui.Snapshot, told *string) settle.Account {
 
 // mayEndEarly is false where the first change is known not to be the last, or no tree would tell it.
 func (w *watch) mayEndEarly() bool {
-	if w.before.Blind() || w.lateTools() > 0 {
+	if w.before.Blind() || w.submitted || w.lateTools() > 0 {
 		return false
 	}
 	e := w.actedOn

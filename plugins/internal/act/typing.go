@@ -104,6 +104,7 @@ func (s *Session) Submit(ctx context.Context, in Typing, done string) (string, e
 	if !in.Submit {
 		return done, nil
 	}
+	s.watch.submitted = true
 	return strings.TrimSpace(done + " Pressed Enter."), s.Press(ctx, []desk.Chord{{desk.Return}})
 }
 
@@ -131,13 +132,7 @@ func (s *Session) SetText(ctx context.Context, e *Element, text string) (string,
 	if !e.IsMultiline() && strings.Contains(text, "\n") {
 		return "", fmt.Errorf("%s takes one line, and the value has several", e)
 	}
-	err := desk.ErrUnsupported
-	if missesEdit := !e.IsMultiline() && e.Traits().LineEntry == desk.EnterAsPerson; !missesEdit {
-		err = e.Explain(e.Controls().SetText(ctx, e.Entry, text))
-	}
-	if errors.Is(err, desk.ErrUnsupported) {
-		err = s.Retype(ctx, e, text)
-	}
+	leave, err := s.replaceText(ctx, e, text)
 	if err != nil {
 		return "", err
 	}
@@ -154,7 +149,7 @@ func (s *Session) SetText(ctx context.Context, e *Element, text string) (string,
 		now, err = s.commitText(ctx, want)
 		return now.Content, err
 	case outcome.isTaken() && isFormLine(e):
-		return s.commitLine(ctx, want)
+		return commitLine(ctx, want, leave)
 	case outcome.isTaken():
 		return now.Content, nil
 	case e.Entry.IsProxy():
@@ -167,6 +162,22 @@ func (s *Session) SetText(ctx context.Context, e *Element, text string) (string,
 		}
 		return "", fmt.Errorf("%s did not take the value: it holds %s", e, ui.Quote(now.Content, ui.MaxValue))
 	}
+}
+
+// replaceText is the first half of SetText. leave is that of enterLine.
+func (s *Session) replaceText(ctx context.Context, e *Element, text string) (leave func() error, err error) {
+	if missesEdit := !e.IsMultiline() && e.Traits().LineEntry == desk.EnterAsPerson; !missesEdit {
+		if leave, err = s.enterLine(ctx, e); err != nil {
+			return nil, err
+		}
+		if err := e.Controls().SetText(ctx, e.Entry, text); !errors.Is(err, desk.ErrUnsupported) {
+			return leave, e.Explain(err)
+		}
+	}
+	if err := s.Retype(ctx, e, text); err != nil {
+		return nil, err
+	}
+	return s.enterLine(ctx, e)
 }
 
 // Retype replaces the text of an element that takes no edits but from the keyboard and the clipboard.
