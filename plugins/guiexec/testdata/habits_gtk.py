@@ -16,16 +16,30 @@ def say(*words):
     print(*words, flush=True)
 
 
+def entered(entry, _):
+    entry.found = entry.get_text()
+
+
 def left(entry, _):
-    say("date", entry.get_text())
+    if entry.get_text() != entry.found:
+        say("date", entry.get_text())
     if entry.get_text() == "never":
         entry.set_text("today")
 
 
 window, box = Gtk.ApplicationWindow(title="Habits", default_width=400), Gtk.Box(orientation=Gtk.Orientation.VERTICAL)
 add(Gtk.Entry(), "Payee")
-add(Gtk.Entry(), "Date").connect("focus-out-event", left)
+date = add(Gtk.Entry(), "Date")
+date.connect("focus-in-event", entered)
+date.connect("focus-out-event", left)
 add(Gtk.Button(label="Add"))
+
+grid = add(Gtk.Grid())
+for row, name in enumerate(["Town", "Code"]):
+    entry = Gtk.Entry()
+    entry.connect("changed", lambda entry, name=name: say(name, entry.get_text()))
+    grid.attach(entry, 1, row, 1, 1)
+    grid.attach(Gtk.Label(label=name, mnemonic_widget=grid.get_child_at(1, 0) if row else None), 0, row, 1, 1)
 
 notes = add(Gtk.TextView(), "Notes").get_buffer()
 for words in ("first task ", "then more"):
@@ -41,6 +55,8 @@ add(Gtk.MenuButton(menu_model=model), "Popover")
 add(Gtk.MenuButton(use_popover=False, menu_model=model), "Menu")
 
 add(Gtk.Image.new_from_pixbuf(GdkPixbuf.Pixbuf.new(GdkPixbuf.Colorspace.RGB, False, 8, 400, 200)))
+strip = add(Gtk.Fixed(height_request=24))
+strip.connect("draw", lambda _, to: Gtk.render_layout(strip.get_style_context(), to, 4, 4, strip.create_pango_layout("Nothing remains")))
 window.add(box)
 window.show_all()
 Gtk.main()

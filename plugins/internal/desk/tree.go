@@ -51,6 +51,7 @@ type ReadOptions struct {
 	Cell      *image.Point      // a sheet's cell to read whether or not it shows
 	Pointed   *image.Point      // a point of the screen whose cell is read even if it is empty
 	Areas     []image.Rectangle // for OCR: only these parts of the window
+	Except    []image.Rectangle // for OCR: and not these
 	Renamed   bool              // for ReadRef: the ref's object on a page, whatever it has come to stand for
 	Impatient bool              // give up soon on an application that says nothing
 	NoWait    bool              // do not wait for the tree of an application that is starting

@@ -54,26 +54,37 @@ func (r *Reader) recognize(ctx context.Context, scene *desk.Scene, w desk.Window
 // withCanvases adds to trees what OCR finds in the parts that their applications draw by themselves.
 func (r *Reader) withCanvases(ctx context.Context, scene *desk.Scene, trees ...*ui.Tree) []*ui.Tree {
 	for _, t := range trees {
-		trees = append(trees, r.readAreas(ctx, scene, t, r.canvasesOf(ctx, scene, t))...)
+		if areas := r.canvasesOf(ctx, scene, t); len(areas) > 0 {
+			trees = append(trees, r.readDrawn(ctx, scene, t.Window, desk.ReadOptions{Areas: areas})...)
+		}
 	}
 	return trees
 }
 
-// withAllDrawn is withCanvases for a search that has found nothing, and so has the time for pictures and status bars.
+// withAllDrawn is withCanvases for a search that has found nothing, and so has the time for all untold text.
 func (r *Reader) withAllDrawn(ctx context.Context, scene *desk.Scene, trees ...*ui.Tree) []*ui.Tree {
 	all := r.withCanvases(ctx, scene, trees...)
 	for _, t := range trees {
-		all = append(all, r.readAreas(ctx, scene, t, ui.Blanks(t.Roots[0]))...)
+		all = append(all, r.readUntold(ctx, scene, t, t.Window.Content)...)
 	}
 	return all
 }
 
-// readAreas is one tree of what OCR finds in parts of t's window, or none. That is an extra, so a failure is no error.
-func (r *Reader) readAreas(ctx context.Context, scene *desk.Scene, t *ui.Tree, areas []image.Rectangle) []*ui.Tree {
-	if len(areas) == 0 || r.Backend.OCR == nil {
+// readUntold is readDrawn for the text in an area that no element accounts for.
+func (r *Reader) readUntold(ctx context.Context, scene *desk.Scene, t *ui.Tree, area image.Rectangle) []*ui.Tree {
+	told, ok := t.Told()
+	if !ok || area.Empty() {
 		return nil
 	}
-	drawn, err := r.recognize(ctx, scene, t.Window, desk.ReadOptions{Areas: areas})
+	return r.readDrawn(ctx, scene, t.Window, desk.ReadOptions{Areas: []image.Rectangle{area}, Except: told})
+}
+
+// readDrawn is one tree of what OCR finds in parts of a window, or none. That is an extra, so a failure is no error.
+func (r *Reader) readDrawn(ctx context.Context, scene *desk.Scene, w desk.Window, opts desk.ReadOptions) []*ui.Tree {
+	if r.Backend.OCR == nil {
+		return nil
+	}
+	drawn, err := r.recognize(ctx, scene, w, opts)
 	if err != nil || len(drawn.Root.Children) == 0 {
 		return nil
 	}
@@ -134,31 +145,38 @@ func (r *Reader) lookAtPixels(ctx context.Context, scene *desk.Scene, looks []ui
 	return more
 }
 
-// lookAtBlanks is what OCR finds in the parts of windows of which their trees say nothing.
-func (r *Reader) lookAtBlanks(ctx context.Context, scene *desk.Scene, looks []ui.Look) (blanks []ui.Look) {
+// lookAtUntold is what OCR finds in the parts of windows of which their trees say nothing.
+func (r *Reader) lookAtUntold(ctx context.Context, scene *desk.Scene, looks []ui.Look) (untold []ui.Look) {
 	for _, look := range looks {
 		if look.Tree == nil {
 			continue
 		}
-		for _, drawn := range r.readAreas(ctx, scene, look.Tree, ui.Blanks(look.Tree.Roots[0])) {
-			blanks = append(blanks, ui.Look{Window: look.Window, Tree: drawn})
+		for _, drawn := range r.readUntold(ctx, scene, look.Tree, look.Window.Content) {
+			untold = append(untold, ui.Look{Window: look.Window, Tree: drawn})
 		}
 	}
-	return blanks
+	return untold
 }
 
-// drawnText is what OCR reads in the canvases, pictures and status bars of an element, after a line break; else it is empty.
-func (r *Reader) drawnText(ctx context.Context, it *ui.Item) (text string) {
+// withDrawnText is the text of an element, and then what OCR reads in it beyond that.
+func (r *Reader) withDrawnText(ctx context.Context, it *ui.Item) string {
+	text := ui.PlainText(it)
 	scene, err := r.Scene()
 	if err != nil {
-		return ""
+		return text
 	}
-	areas := ui.Blanks(it.Node)
+	var drawn []*ui.Tree
 	if it.Node.Find((*desk.Node).IsCanvas) != nil {
-		areas = append(r.canvasesOf(ctx, scene, it.Tree), areas...)
+		drawn = r.withCanvases(ctx, scene, it.Tree)[1:]
 	}
-	for _, drawn := range r.readAreas(ctx, scene, it.Tree, areas) {
-		text += "\n" + ui.PlainText(drawn.Root)
+	area := it.Node.Box.Intersect(it.Node.Clip).Intersect(it.Tree.Window.Content)
+	for _, untold := range r.readUntold(ctx, scene, it.Tree, area) {
+		if untold.DropTold(text); len(untold.Root.Children) > 0 {
+			drawn = append(drawn, untold)
+		}
+	}
+	for _, each := range drawn {
+		text += "\n" + ui.PlainText(each.Root)
 	}
 	return text
 }

@@ -108,5 +108,5 @@ func (r *Reader) ReadText(ctx context.Context, target ui.Target) (string, error)
 	if err != nil {
 		return "", err
 	}
-	return ui.PlainText(whole) + r.drawnText(ctx, whole), nil
+	return r.withDrawnText(ctx, whole), nil
 }

@@ -46,7 +46,7 @@ func (r *Reader) Wait(ctx context.Context, c ui.Condition, timeout time.Duration
 	return last.Report(timeout)
 }
 
-// sight takes one look. A thorough one also spends the time to read pictures and status bars by OCR.
+// sight takes one look. A thorough one also spends the time to read by OCR what no element accounts for.
 func (r *Reader) sight(ctx context.Context, c ui.Condition, thorough bool) (ui.Sighting, error) {
 	scene, err := r.Scene()
 	if err != nil {
@@ -64,7 +64,7 @@ func (r *Reader) sight(ctx context.Context, c ui.Condition, thorough bool) (ui.S
 		return seen, nil
 	}
 	if thorough && c.Role == "" { // OCR knows no roles
-		if seen := c.Sight(scene, r.lookAtBlanks(ctx, scene, looks)); seen.Found() {
+		if seen := c.Sight(scene, r.lookAtUntold(ctx, scene, looks)); seen.Found() {
 			return seen, nil
 		}
 	}

@@ -39,13 +39,13 @@ func (t *Tree) Read(ctx context.Context, scene *desk.Scene, w desk.Window, opts 
 		return nil, fmt.Errorf("%w, and OCR cannot read it while it is minimized", desk.ErrNoTree)
 	}
 	r := &desk.Reading{Window: w, Popups: scene.Popups}
-	r.Controls = controls{tree: t, reading: r, areas: opts.Areas}
+	r.Controls = controls{tree: t, reading: r, opts: opts}
 	above := scene.Windows[slices.IndexFunc(scene.Windows, w.Is)+1:]
 	areas := opts.Areas
 	if areas == nil {
 		areas = []image.Rectangle{w.Content}
 	}
-	if err := t.addRoot(ctx, r, w, areas, slices.Concat(above, scene.Popups)); err != nil {
+	if err := t.addRoot(ctx, r, w, areas, opts.Except, slices.Concat(above, scene.Popups)); err != nil {
 		return nil, err
 	}
 	for i, popup := range scene.Popups {
@@ -53,7 +53,7 @@ func (t *Tree) Read(ctx context.Context, scene *desk.Scene, w desk.Window, opts 
 		if !isOwn || opts.Areas != nil {
 			continue
 		}
-		if err := t.addRoot(ctx, r, popup, []image.Rectangle{popup.Content}, scene.Popups[i+1:]); err != nil {
+		if err := t.addRoot(ctx, r, popup, []image.Rectangle{popup.Content}, nil, scene.Popups[i+1:]); err != nil {
 			return nil, err
 		}
 	}
@@ -61,8 +61,8 @@ func (t *Tree) Read(ctx context.Context, scene *desk.Scene, w desk.Window, opts 
 	return r, nil
 }
 
-// addRoot reads areas of a window or a popup, but for what the windows above cover of them.
-func (t *Tree) addRoot(ctx context.Context, r *desk.Reading, w desk.Window, areas []image.Rectangle, above []desk.Window) error {
+// addRoot reads areas of a window or a popup, but for some parts, and what the windows above cover.
+func (t *Tree) addRoot(ctx context.Context, r *desk.Reading, w desk.Window, areas, except []image.Rectangle, above []desk.Window) error {
 	view, err := t.screen.View()
 	if err != nil {
 		return err
@@ -81,6 +81,11 @@ func (t *Tree) addRoot(ctx context.Context, r *desk.Reading, w desk.Window, area
 		}
 		if area.Empty() {
 			continue
+		}
+		for _, part := range except {
+			if part.Overlaps(area) {
+				covers = append(covers, part.Intersect(area).Sub(area.Min))
+			}
 		}
 		nodes, err := t.readArea(ctx, area, covers, w.Popup)
 		if err != nil {
@@ -141,7 +146,7 @@ type controls struct {
 	desk.NoControls
 	tree    *Tree
 	reading *desk.Reading
-	areas   []image.Rectangle
+	opts    desk.ReadOptions
 }
 
 // Refresh finds n on the screen as that is now, so that no click goes to where a text used to be.
@@ -150,7 +155,7 @@ func (c controls) Refresh(ctx context.Context, n *desk.Node) error {
 	if err != nil {
 		return err
 	}
-	now, err := c.tree.Read(ctx, scene, c.reading.Window, desk.ReadOptions{Areas: c.areas})
+	now, err := c.tree.Read(ctx, scene, c.reading.Window, c.opts)
 	if err != nil {
 		return err
 	}

@@ -2,36 +2,68 @@ package ui
 
 import (
 	"image"
+	"slices"
+	"strings"
 
 	"github.com/deskhost/deskhost/plugins/internal/desk"
 )
 
-// Blanks lists the areas of a node that may show text which its tree lacks: pictures and parts
-// without content that are larger than a control, and status bars that list no parts. Canvases are read anyway.
-func Blanks(root *desk.Node) (areas []image.Rectangle) {
-	const side, area = 60, 9000
-	for n := range root.All() {
-		if len(n.Children) > 0 || n.Offscreen || n.Traits.Scripted || n.Traits.FromPixels || n.HoldsText || n.Grid != nil || n.IsCanvas() {
+// A program may draw text that its tree lacks: in a picture, a status bar, or a widget of its own.
+
+// Told lists the areas of a window whose text its tree has, or that are read as canvases. ok is false
+// if the rest is not worth a look by OCR: a browser tells all of its window.
+func (t *Tree) Told() (areas []image.Rectangle, ok bool) {
+	if t.FromPixels() || t.Interrupted != nil || t.Find(func(n *desk.Node) bool { return n.Is(desk.RoleDocumentWeb) }) != nil {
+		return nil, false
+	}
+	for n := range t.Roots[0].All() {
+		isLeaf := len(n.Children) == 0 && !isPicture(n) && !hidesItsParts(n)
+		saysSomething := n.Name != "" || n.Text != "" || n.Is(desk.RoleImage, desk.RoleIcon)
+		isTitle := n.Is(desk.RolePageTab) && n.Name != ""
+		if n.Parent == nil || n.Offscreen || n.Hidden {
 			continue
 		}
-		shown := n.Box.Intersect(n.Clip)
-		isLarge := min(shown.Dx(), shown.Dy()) >= side && desk.Area(shown) >= area
-		if hidesItsParts(n) || isLarge && !n.IsControl() && !n.Is(desk.RoleLabel) {
-			areas = append(areas, shown)
+		if isLeaf && saysSomething || isTitle || n.IsControl() || n.IsField() || n.HoldsText || n.Grid != nil || n.IsCanvas() {
+			slack := 1
+			if n.Traits.RoughBoxes {
+				slack = 12
+			}
+			areas = append(areas, n.Box.Intersect(n.Clip).Inset(-slack))
 		}
 	}
-	return areas
+	return areas, true
+}
+
+// DropTold removes from what OCR has read all that a text has already, and scraps such as a ruler's numbers.
+func (t *Tree) DropTold(text string) {
+	const shortest = 3
+	told := desk.FoldLookalikes(text)
+	t.Root.Children = slices.DeleteFunc(t.Root.Children, func(it *Item) bool {
+		return len(it.Name) < shortest || strings.Contains(told, desk.FoldLookalikes(it.Name))
+	})
+}
+
+// isPicture reports whether n has no content, and is larger than a control. A canvas is read anyway.
+func isPicture(n *desk.Node) bool {
+	const side, area = 60, 9000
+	if len(n.Children) > 0 || n.Offscreen || n.Traits.Scripted || n.Traits.FromPixels || n.HoldsText || n.Grid != nil || n.IsCanvas() {
+		return false
+	}
+	shown := n.Box.Intersect(n.Clip)
+	return min(shown.Dx(), shown.Dy()) >= side && desk.Area(shown) >= area && !n.IsControl() && !n.Is(desk.RoleLabel)
 }
 
 func hidesItsParts(n *desk.Node) bool {
 	return n.Is(desk.RoleStatusBar) && n.Traits.SilentStatusBars && len(n.Children) == 0 && !n.Offscreen
 }
 
-// isMuchBlank reports whether blanks fill a fifth of the window.
+// isMuchBlank reports whether pictures fill a fifth of the window.
 func (t *Tree) isMuchBlank() bool {
 	blank := 0
-	for _, area := range Blanks(t.Roots[0]) {
-		blank += desk.Area(area)
+	for n := range t.Roots[0].All() {
+		if isPicture(n) {
+			blank += desk.Area(n.Box.Intersect(n.Clip))
+		}
 	}
 	return blank > 0 && 5*blank >= desk.Area(t.Window.Content)
 }

@@ -27,7 +27,7 @@ func (t *Tree) label() {
 		}
 	}
 	used := map[*Item]bool{}
-	unnamed = slices.DeleteFunc(unnamed, func(it *Item) bool { return labelByRelation(it, texts, used) || it.Name != "" })
+	unnamed = slices.DeleteFunc(unnamed, func(it *Item) bool { return labelByRelation(it, texts, controls, used) || it.Name != "" })
 	// Every field gets its chance at the label to its left before any takes the one above.
 	for _, distance := range []func(label, field image.Rectangle) int{distanceLeft, distanceAbove} {
 		unnamed = slices.DeleteFunc(unnamed, func(it *Item) bool {
@@ -121,12 +121,12 @@ func isNamedAfter(siblings neighbours, i int, text *Item) bool {
 	return takesLabel && desk.Fold(other.Name) == desk.Fold(text.Name)
 }
 
-func labelByRelation(it *Item, texts []*Item, used map[*Item]bool) bool {
+func labelByRelation(it *Item, texts, controls []*Item, used map[*Item]bool) bool {
 	var words []string
 	for _, text := range texts {
 		for _, id := range it.Node.Labels {
 			isInLabel := text.Node.Traits.TextRuns && text.Node.Parent.ID == id
-			if isInLabel || text.Node.ID == id {
+			if isInLabel || text.Node.ID == id && !isMistied(text, it, controls) {
 				words, used[text] = append(words, text.Name), true
 			}
 		}
@@ -141,6 +141,18 @@ func labelByRelation(it *Item, texts []*Item, used map[*Item]bool) bool {
 		it.Name = label
 	}
 	return label != ""
+}
+
+// isMistied reports whether a label that its program has tied to a field stands before another, which has none.
+func isMistied(label, field *Item, controls []*Item) bool {
+	at, to := label.Node.Box, field.Node.Box
+	if field.Node.Traits.BoxesOnDemand || to.Empty() || desk.SameLine(at, to) || distanceAbove(at, to) >= 0 {
+		return false
+	}
+	return slices.ContainsFunc(controls, func(other *Item) bool {
+		isUntied := other.Node.IsField() && !other.Node.IsToggle() && len(other.Node.Labels) == 0
+		return isUntied && labelBeside(other, []*Item{label}, controls, distanceLeft) != nil
+	})
 }
 
 const longestLabel = 80
