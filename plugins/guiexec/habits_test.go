@@ -32,6 +32,16 @@ func TestHabitsOfGTKPrograms(t *testing.T) {
 		d.refuse(t, "set_value", args{"name": "Date", "value": "never"}, "did not keep", `"today"`)
 		d.do(t, "type_text", args{"text": "m"}, `textbox "Payee"`, `value="Adam"`)
 	})
+	t.Run("a label that is tied to the wrong field names the one beside it", func(t *testing.T) {
+		d.do(t, "set_value", args{"name": "Code", "value": "BER"}, "; verified")
+		d.do(t, "set_value", args{"name": "Town", "value": "Berlin"}, "; verified")
+		hasPrinted(t, app, "Code BER\nTown Berlin\n")
+	})
+	t.Run("text that a small widget draws itself is not absent", func(t *testing.T) {
+		reader.refuse(t, "wait_for", args{"text": "remains", "gone": true, "timeout_ms": 1}, "still there")
+		reader.do(t, "ui_detection", args{"query": "remains"}, `"Nothing remains"`)
+		reader.do(t, "read_text", nil, "Nothing remains")
+	})
 	t.Run("text is selected after a picture", func(t *testing.T) {
 		d.do(t, "select_text", args{"name": "Notes", "text": "then"}, "; verified")
 		d.do(t, "type_text", args{"text": "and"}, "; verified")
@@ -107,4 +117,12 @@ func TestRowsOfLongTables(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestARowIsDraggedByItsName(t *testing.T) {
+	d := start(t)
+	app := d.python(t, "files_gtk.py", "file 1")
+	to := regexp.MustCompile(`"file 5" \[ref=(\w+)`).FindStringSubmatch(d.reader(t).do(t, "ui_detection", nil))[1]
+	d.do(t, "drag", args{"name": "file 2", "to_ref": to})
+	hasPrinted(t, app, "on the name\n")
 }

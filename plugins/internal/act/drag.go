@@ -26,6 +26,9 @@ func (s *Session) Drag(ctx context.Context, start, end ui.Target, modifiers desk
 	if from, err = s.Locate(ctx, start); err != nil {
 		return from, to, err
 	}
+	if from, err = s.gripOf(ctx, from); err != nil {
+		return from, to, err
+	}
 	if !end.IsPoint() {
 		if to, err = s.recheck(ctx, end, to); err != nil {
 			return from, to, err
@@ -60,6 +63,23 @@ func (s *Session) DragAlong(ctx context.Context, path []ui.Target, modifiers des
 		}
 		return errors.Join(err, s.Input.CatchUp(ctx), s.Input.ButtonUp(desk.Left))
 	})
+}
+
+// gripOf moves the start of a drag from the middle of a wide cell to its text, which follows an icon if there
+// is one. In the blank beside that, a file manager starts a selection.
+func (s *Session) gripOf(ctx context.Context, from Spot) (Spot, error) {
+	const indent = 30
+	e := from.element
+	if e == nil || e.Role != "cell" || e.Name == "" || e.Traits().Scripted || e.Traits().RoughBoxes || e.Node.IsSheetCell() {
+		return from, nil
+	}
+	p := image.Pt(min(from.Screen.X, e.Node.Box.Intersect(e.Node.Clip).Min.X+indent), from.Screen.Y)
+	if _, covered := s.checkWindow(e, p); covered == nil {
+		grip, err := s.spotAt(p, from.What)
+		s.notePoint(ctx, grip)
+		return grip, err
+	}
+	return from, nil
 }
 
 // recheck finds the end of a drag again: reaching the start may have scrolled or covered it.

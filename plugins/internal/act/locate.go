@@ -122,7 +122,9 @@ func (s *Session) locateElement(ctx context.Context, t ui.Target) (Spot, error) 
 	if err != nil {
 		return Spot{element: e}, notReady(ctx, err)
 	}
-	return s.spotAt(p, e.String())
+	spot, err := s.spotAt(p, e.String())
+	spot.element = e
+	return spot, err
 }
 
 // ActivateInstead stands in for a plain click on a target that Locate has failed for, if the element's own
