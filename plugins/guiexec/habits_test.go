@@ -42,6 +42,12 @@ func TestHabitsOfGTKPrograms(t *testing.T) {
 		reader.do(t, "ui_detection", args{"query": "remains"}, `"Nothing remains"`)
 		reader.do(t, "read_text", nil, "Nothing remains")
 	})
+	t.Run("a field is left before a choice that it would undo", func(t *testing.T) {
+		d.do(t, "type_text", args{"name": "First name", "text": "Ada"})
+		d.do(t, "set_value", args{"name": "Title", "value": "Dr"}, "; verified")
+		d.do(t, "click", args{"name": "Greet"})
+		hasPrinted(t, app, "title Dr\n")
+	})
 	t.Run("text is selected after a picture", func(t *testing.T) {
 		d.do(t, "select_text", args{"name": "Notes", "text": "then"}, "; verified")
 		d.do(t, "type_text", args{"text": "and"}, "; verified")
@@ -99,6 +105,42 @@ func TestHabitsOfQtPrograms(t *testing.T) {
 		d.do(t, "set_value", args{"name": "Page", "value": "2"}, "is not verified")
 		d.do(t, "type_text", args{"name": "Page", "text": "3", "replace": true}, "; verified", `"3 / 9"`)
 	})
+}
+
+func TestWhatQtLeavesUntold(t *testing.T) {
+	d := start(t)
+	app, reader := d.python(t, "untold_qt.py", "Subfolder"), d.reader(t)
+	t.Run("a group's check box", func(t *testing.T) {
+		d.do(t, "set_value", args{"name": "Subfolder", "value": "false"}, "; verified")
+		hasPrinted(t, app, "subfolder False\n")
+	})
+	t.Run("a display, and a drop-down without a choice", func(t *testing.T) {
+		if tree := reader.do(t, "ui_detection", nil, `text "4.5"`, `combobox "Binding"`); strings.Contains(tree, `value="Binding"`) {
+			t.Error(tree)
+		}
+	})
+	t.Run("a button that shows a key's press before it acts", func(t *testing.T) {
+		d.do(t, "press_keys", args{"keys": "F5"}, `text "zero"`)
+	})
+	t.Run("a menu that is in no tree", func(t *testing.T) {
+		d.do(t, "click", args{"name": "Add"}, "a menu or popup opened")
+		reader.do(t, "ui_detection", nil, `menuitem "New Entry"`)
+		d.do(t, "click", args{"name": "New Entry"})
+		d.do(t, "select_menu", args{"path": []string{"Add", "Import"}}, "not verified")
+		hasPrinted(t, app, "New Entry\nImport\n")
+	})
+}
+
+func TestWhatGTKTakesForScrolledAway(t *testing.T) {
+	d := start(t)
+	app, reader := d.python(t, "scrolled_gtk.py", "Top"), d.reader(t)
+	reader.do(t, "ui_detection", args{"query": "button"}, `"Top"`, "more may match out of view")
+	reader.do(t, "wait_for", args{"name": "Anna", "gone": true}, "not searched", "collapsed rows")
+	d.do(t, "click", args{"name": "Down"})
+	reader.do(t, "ui_detection", nil, `textbox "Payee"`)
+	d.do(t, "type_text", args{"name": "Payee", "text": "Ada"}, "; verified")
+	d.do(t, "click", args{"name": "Pay"})
+	hasPrinted(t, app, "pay Ada\n")
 }
 
 func TestRowsOfLongTables(t *testing.T) {

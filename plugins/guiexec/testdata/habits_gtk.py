@@ -41,6 +41,12 @@ for row, name in enumerate(["Town", "Code"]):
     grid.attach(entry, 1, row, 1, 1)
     grid.attach(Gtk.Label(label=name, mnemonic_widget=grid.get_child_at(1, 0) if row else None), 0, row, 1, 1)
 
+first, title = add(Gtk.Entry(), "First name"), add(Gtk.ComboBoxText(), "Title")
+for option in ("None", "Dr"):
+    title.append_text(option)
+first.connect("focus-out-event", lambda *_: title.set_active(0))
+add(Gtk.Button(label="Greet")).connect("clicked", lambda _: say("title", title.get_active_text()))
+
 notes = add(Gtk.TextView(), "Notes").get_buffer()
 for words in ("first task ", "then more"):
     notes.insert_pixbuf(notes.get_end_iter(), GdkPixbuf.Pixbuf.new(GdkPixbuf.Colorspace.RGB, False, 8, 8, 8))

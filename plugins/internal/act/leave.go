@@ -83,3 +83,28 @@ func commitLine(ctx context.Context, want expectation, leave func() error) (stri
 	}
 	return now.Content, err
 }
+
+// leaveLineFor moves the keyboard from a form's field to a control that is about to be set without input, as a
+// person's click would. A program that works out that control's value as the field is left would otherwise do so later.
+func (s *Session) leaveLineFor(ctx context.Context, e *Element) error {
+	if e.Traits().Scripted || e.Traits().CommitsByKey {
+		return nil
+	}
+	t, err := s.Reader.ReadNow(ctx, e.Tree.Window.ID, desk.ReadOptions{NoCells: true})
+	if err != nil {
+		return err
+	}
+	if origin := t.Focus(); origin == nil || origin.Ref == e.Ref || !origin.IsEditable() || !isFormLine(s.Reader.Element(origin)) {
+		return nil
+	}
+	if err := e.Controls().Focus(ctx, cmp.Or(e.Entry, e.Node)); !errors.Is(err, desk.ErrUnsupported) {
+		return e.Explain(err)
+	}
+	if !e.Node.Is(desk.RoleComboBox) || e.IsEditable() {
+		return nil
+	}
+	if err := s.dropDown(ctx, e); err != nil {
+		return err
+	}
+	return s.CloseMenus(ctx)
+}

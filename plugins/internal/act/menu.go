@@ -136,12 +136,19 @@ func (s *Session) nextMenuItem(ctx context.Context, parent *Element, name string
 	}
 	var items, found []*ui.Item
 	var opened time.Time
+	clicked := time.Now()
 	_, err := until.True(ctx, EffectTimeout, func() (bool, error) {
 		t, err := s.readMenus(ctx, parent.Tree.Window)
 		if err != nil {
 			return false, err
 		}
-		items = ui.Filter(ui.Items(t), func(it *ui.Item) bool { return inMenu(it) && !before[it.Ref] })
+		all := ui.Items(t)
+		if t.HasUntoldPopup() && time.Since(clicked) > time.Second/2 { // a tree may trail the screen
+			if all, err = s.Reader.UntoldPopups(ctx, t); err != nil {
+				return false, err
+			}
+		}
+		items = ui.Filter(all, func(it *ui.Item) bool { return inMenu(it) && !before[it.Ref] })
 		if found = ui.Named(items, name); len(items) == 0 {
 			return false, nil
 		}

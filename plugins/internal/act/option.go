@@ -97,6 +97,10 @@ func (s *Session) chooseListed(ctx context.Context, e *Element, o desk.Option) (
 		return s.chooseByClick(ctx, e, o.Name)
 	case desk.ChooseByKeys:
 		return o.Name, s.chooseByKeys(ctx, e, o)
+	case desk.ChooseDirectly:
+		if err := s.leaveLineFor(ctx, e); err != nil {
+			return "", err
+		}
 	case desk.ChooseInView:
 		if _, err := s.Reach(ctx, e); err != nil {
 			return "", err
@@ -112,23 +116,29 @@ func (s *Session) chooseListed(ctx context.Context, e *Element, o desk.Option) (
 	}
 }
 
-// chooseByKeys sends keys only to a list that is open: otherwise Return would confirm the dialog.
-func (s *Session) chooseByKeys(ctx context.Context, e *Element, o desk.Option) error {
+// dropDown clicks a combo box, and waits for its list.
+func (s *Session) dropDown(ctx context.Context, e *Element) error {
 	if err := s.Click(ctx, e); err != nil {
 		return err
 	}
-	isOpen := func() (bool, error) {
-		err := e.Refresh(ctx)
-		return len(e.Tree.Popups) > 0, err
-	}
 	notOpen := func() error { return fmt.Errorf("%s was clicked, and its list did not open; nothing was chosen", e) }
-	if err := Await(ctx, isOpen, notOpen); err != nil {
+	return Await(ctx, func() (bool, error) { return hasOpenList(ctx, e) }, notOpen)
+}
+
+func hasOpenList(ctx context.Context, e *Element) (bool, error) {
+	err := e.Refresh(ctx)
+	return len(e.Tree.Popups) > 0, err
+}
+
+// chooseByKeys sends keys only to a list that is open: otherwise Return would confirm the dialog.
+func (s *Session) chooseByKeys(ctx context.Context, e *Element, o desk.Option) error {
+	if err := s.dropDown(ctx, e); err != nil {
 		return err
 	}
 	if err := s.stepTo(ctx, e, o); err != nil {
 		return errors.Join(err, s.CloseMenus(ctx))
 	}
-	if open, err := isOpen(); !open || err != nil {
+	if open, err := hasOpenList(ctx, e); !open || err != nil {
 		return cmp.Or(err, fmt.Errorf("the list of %s closed before anything was chosen", e))
 	}
 	return s.PressKeys(ctx, "Return")

@@ -69,6 +69,9 @@ func (s *Session) Reach(ctx context.Context, e *Element) (image.Point, error) {
 			return image.Point{}, err
 		}
 	}
+	if e.Node.Box.Empty() && !e.Node.Offscreen && e.Traits().LosesScrolledBoxes {
+		return image.Point{}, notPlaced(e)
+	}
 	if err := s.scrollIntoView(ctx, e); err != nil {
 		return image.Point{}, err
 	}
@@ -108,9 +111,13 @@ func provedBox(ctx context.Context, e *Element) (box image.Rectangle, err error)
 		return false, e.Refresh(ctx)
 	})
 	if err == nil && !proved {
-		err = fmt.Errorf("the application does not tell exactly where %s is, so %w; use screenshot and x and y, or press_keys", e, errNoPoint)
+		err = notPlaced(e)
 	}
 	return box, err
+}
+
+func notPlaced(e *Element) error {
+	return fmt.Errorf("the application does not tell exactly where %s is, so %w; use screenshot and x and y, or press_keys", e, errNoPoint)
 }
 
 func offScreen(e *Element) error {
@@ -126,6 +133,9 @@ func aims(n *desk.Node, box image.Rectangle) []image.Point {
 	}
 	if n.Traits.StretchedToggles && n.Is(desk.RoleCheckBox, desk.RoleRadioButton) {
 		points[0].X = box.Min.X + dx
+		if len(n.Children) > 0 { // the title of a group
+			points[0].Y = box.Min.Y + dy
+		}
 	}
 	switch {
 	case n.Traits.Scripted:

@@ -34,6 +34,8 @@ func (w *watch) awaitReaction(ctx context.Context) (after *ui.Snapshot, pixels s
 
 func (w *watch) mayYetReact(after *ui.Snapshot) bool {
 	switch {
+	case ui.ShowsPress(w.before, after):
+		return true
 	case w.submitted:
 		return ui.ReactionOf(w.before, after) != ui.Rearranged
 	case w.wasPress():
@@ -52,7 +54,7 @@ func (w *watch) account(after *ui.Snapshot, told *string) settle.Account {
 	earlier := *told
 	*told = ui.Diff(w.before, after)
 	switch reaction := ui.ReactionOf(w.before, after); {
-	case reaction == ui.Rearranged:
+	case reaction == ui.Rearranged, ui.ShowsPress(w.before, after):
 		return settle.Unfinished
 	case reaction == ui.NoReaction, *told == "":
 		return settle.Untold

@@ -189,7 +189,7 @@ func (s *Session) setNumber(ctx context.Context, e *Element, value string) (stri
 	case isNumber && e.IsEditable() && asText:
 		return s.SetText(ctx, e, strings.TrimSpace(value))
 	case isNumber:
-		return moveTo(ctx, e, want)
+		return s.moveTo(ctx, e, want)
 	case e.IsEditable() && (value == "" || !asText): // such as "12 pt"
 		return s.SetText(ctx, e, value)
 	}
@@ -206,8 +206,11 @@ func CheckRange(ctx context.Context, e *Element, want float64) error {
 }
 
 // moveTo sets the number of a slider or the like.
-func moveTo(ctx context.Context, e *Element, want float64) (string, error) {
+func (s *Session) moveTo(ctx context.Context, e *Element, want float64) (string, error) {
 	if err := CheckRange(ctx, e, want); err != nil {
+		return "", err
+	}
+	if err := s.leaveLineFor(ctx, e); err != nil {
 		return "", err
 	}
 	// Some toolkits answer with an error although they have set it, so only the reading counts.

@@ -42,19 +42,20 @@ type Tree interface {
 
 // ReadOptions say what to read beyond what is in view. A backend may read more than is asked.
 type ReadOptions struct {
-	Offscreen bool              // also what is scrolled out of view; for ReadRef, below the ref only
-	Search    string            // with Offscreen: a huge table is searched for the rows that hold this
-	AllRows   bool              // with Offscreen: a huge table from its first row on
-	Boxes     bool              // also where Traits.BoxesOnDemand
-	WholeText bool              // not only the start of each text
-	NoCells   bool              // leave out a sheet's cells, but for the one with the cursor
-	Cell      *image.Point      // a sheet's cell to read whether or not it shows
-	Pointed   *image.Point      // a point of the screen whose cell is read even if it is empty
-	Areas     []image.Rectangle // for OCR: only these parts of the window
-	Except    []image.Rectangle // for OCR: and not these
-	Renamed   bool              // for ReadRef: the ref's object on a page, whatever it has come to stand for
-	Impatient bool              // give up soon on an application that says nothing
-	NoWait    bool              // do not wait for the tree of an application that is starting
+	Offscreen  bool              // also what is scrolled out of view; for ReadRef, below the ref only
+	Search     string            // with Offscreen: a huge table is searched for the rows that hold this
+	AllRows    bool              // with Offscreen: a huge table from its first row on
+	Boxes      bool              // also where Traits.BoxesOnDemand
+	WholeText  bool              // not only the start of each text
+	NoCells    bool              // leave out a sheet's cells, but for the one with the cursor
+	Cell       *image.Point      // a sheet's cell to read whether or not it shows
+	Pointed    *image.Point      // a point of the screen whose cell is read even if it is empty
+	Areas      []image.Rectangle // for OCR: only these parts of the window
+	PopupsOnly bool              // for OCR
+	Except     []image.Rectangle // for OCR: and not these
+	Renamed    bool              // for ReadRef: the ref's object on a page, whatever it has come to stand for
+	Impatient  bool              // give up soon on an application that says nothing
+	NoWait     bool              // do not wait for the tree of an application that is starting
 
 	// Shared, if set, is where reads of one moment, made one after another, keep what they have in common.
 	Shared map[any]any
@@ -134,6 +135,7 @@ const (
 	OnlyInView    GapReason = "only in view"    // the application tells only the part of the node that is in or near view
 	BesideTheBody GapReason = "beside the body" // a text tells its headers, notes and frames only while they are in view
 	Drawn         GapReason = "drawn"           // much of the window is a picture, which may show text
+	Collapsed     GapReason = "collapsed"       // a tree tells no rows inside one that is closed
 	StillLoading  GapReason = "still loading"   // a page, or its tree, is not there yet
 )
 

@@ -57,8 +57,25 @@ func (r *Reader) withCanvases(ctx context.Context, scene *desk.Scene, trees ...*
 		if areas := r.canvasesOf(ctx, scene, t); len(areas) > 0 {
 			trees = append(trees, r.readDrawn(ctx, scene, t.Window, desk.ReadOptions{Areas: areas})...)
 		}
+		trees = append(trees, r.untoldPopups(ctx, scene, t)...)
 	}
 	return trees
+}
+
+func (r *Reader) untoldPopups(ctx context.Context, scene *desk.Scene, t *ui.Tree) []*ui.Tree {
+	if !t.HasUntoldPopup() {
+		return nil
+	}
+	return r.readDrawn(ctx, scene, t.Window, desk.ReadOptions{PopupsOnly: true})
+}
+
+// UntoldPopups lists what OCR finds in the open popups that a tree lacks.
+func (r *Reader) UntoldPopups(ctx context.Context, t *ui.Tree) ([]*ui.Item, error) {
+	scene, err := r.Scene()
+	if err != nil {
+		return nil, err
+	}
+	return ui.Items(r.untoldPopups(ctx, scene, t)...), nil
 }
 
 // withAllDrawn is withCanvases for a search that has found nothing, and so has the time for all untold text.
@@ -166,10 +183,14 @@ func (r *Reader) withDrawnText(ctx context.Context, it *ui.Item) string {
 		return text
 	}
 	var drawn []*ui.Tree
-	if it.Node.Find((*desk.Node).IsCanvas) != nil {
+	if it == it.Tree.Root || it.Node.Find((*desk.Node).IsCanvas) != nil {
 		drawn = r.withCanvases(ctx, scene, it.Tree)[1:]
 	}
-	area := it.Node.Box.Intersect(it.Node.Clip).Intersect(it.Tree.Window.Content)
+	n := it.Node
+	if n.Box.Empty() && n.Is(desk.RoleDocumentWeb) { // a web view that tells nothing of its page
+		n = n.Parent
+	}
+	area := n.Box.Intersect(n.Clip).Intersect(it.Tree.Window.Content)
 	for _, untold := range r.readUntold(ctx, scene, it.Tree, area) {
 		if untold.DropTold(text); len(untold.Root.Children) > 0 {
 			drawn = append(drawn, untold)

@@ -42,7 +42,7 @@ func (t *Tree) Read(ctx context.Context, scene *desk.Scene, w desk.Window, opts 
 	r.Controls = controls{tree: t, reading: r, opts: opts}
 	above := scene.Windows[slices.IndexFunc(scene.Windows, w.Is)+1:]
 	areas := opts.Areas
-	if areas == nil {
+	if areas == nil && !opts.PopupsOnly {
 		areas = []image.Rectangle{w.Content}
 	}
 	if err := t.addRoot(ctx, r, w, areas, opts.Except, slices.Concat(above, scene.Popups)); err != nil {

@@ -13,33 +13,48 @@ import (
 // Told lists the areas of a window whose text its tree has, or that are read as canvases. ok is false
 // if the rest is not worth a look by OCR: a browser tells all of its window.
 func (t *Tree) Told() (areas []image.Rectangle, ok bool) {
-	if t.FromPixels() || t.Interrupted != nil || t.Find(func(n *desk.Node) bool { return n.Is(desk.RoleDocumentWeb) }) != nil {
+	isPage := func(n *desk.Node) bool { return n.Is(desk.RoleDocumentWeb) && len(n.Children) > 0 }
+	if t.FromPixels() || t.Interrupted != nil || t.Find(isPage) != nil {
 		return nil, false
 	}
 	for n := range t.Roots[0].All() {
-		isLeaf := len(n.Children) == 0 && !isPicture(n) && !hidesItsParts(n)
-		saysSomething := n.Name != "" || n.Text != "" || n.Is(desk.RoleImage, desk.RoleIcon)
-		isTitle := n.Is(desk.RolePageTab) && n.Name != ""
-		if n.Parent == nil || n.Offscreen || n.Hidden {
+		if n.Parent == nil || n.Offscreen || n.Hidden || n.Box.Empty() || !tellsItsArea(n) {
 			continue
 		}
-		if isLeaf && saysSomething || isTitle || n.IsControl() || n.IsField() || n.HoldsText || n.Grid != nil || n.IsCanvas() {
-			slack := 1
-			if n.Traits.RoughBoxes {
-				slack = 12
-			}
-			areas = append(areas, n.Box.Intersect(n.Clip).Inset(-slack))
+		slack := 1
+		if n.Traits.RoughBoxes {
+			slack = 12
 		}
+		areas = append(areas, n.Box.Intersect(n.Clip).Inset(-slack))
 	}
 	return areas, true
+}
+
+func tellsItsArea(n *desk.Node) bool {
+	const tallestControl = 60 // a taller one frames others, as an expander does
+	switch {
+	case n.HoldsText, n.Grid != nil, n.IsCanvas():
+		return true
+	case n.IsControl(), n.IsField():
+		return len(n.Children) == 0 || n.Box.Dy() <= tallestControl
+	case len(n.Children) > 0, isPicture(n), hidesItsParts(n):
+		return false
+	}
+	return n.Is(desk.RoleImage, desk.RoleIcon) || ariaRole(n) != "" && (n.Name != "" || n.Text != "")
+}
+
+// HasUntoldPopup reports whether a popup is open of which the tree has nothing, as with the menu of a Qt tool button.
+func (t *Tree) HasUntoldPopup() bool {
+	return len(t.Popups) > 0 && !t.FromPixels() && t.Find(func(n *desk.Node) bool { return n.Popup && !n.Hidden }) == nil
 }
 
 // DropTold removes from what OCR has read all that a text has already, and scraps such as a ruler's numbers.
 func (t *Tree) DropTold(text string) {
 	const shortest = 3
-	told := desk.FoldLookalikes(text)
+	words := func(s string) string { return " " + desk.FoldLookalikes(s) + " " }
+	told := words(text)
 	t.Root.Children = slices.DeleteFunc(t.Root.Children, func(it *Item) bool {
-		return len(it.Name) < shortest || strings.Contains(told, desk.FoldLookalikes(it.Name))
+		return len(it.Name) < shortest || strings.Contains(told, words(it.Name))
 	})
 }
 

@@ -88,6 +88,8 @@ func describeGap(t *Tree, g desk.Gap) string {
 		return fmt.Sprintf("the page in %s, which is still loading", what)
 	case g.Reason == desk.Drawn:
 		return fmt.Sprintf("text that %s shows in a picture (take a screenshot)", what)
+	case g.Reason == desk.Collapsed:
+		return fmt.Sprintf("what is inside the collapsed rows of %s", what)
 	case g.Reason == desk.TooLarge:
 		return fmt.Sprintf("the rest of %s, which has more than one read takes", what)
 	case g.Reason == desk.BesideTheBody:

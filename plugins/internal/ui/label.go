@@ -65,6 +65,9 @@ func finishControl(it *Item) {
 	if label, ok := strings.CutSuffix(it.Name, traits.NoFileChosen); ok && traits.NoFileChosen != "" {
 		it.Name, it.Value = label, strings.TrimPrefix(traits.NoFileChosen, ": ")
 	}
+	if it.Role == "combobox" && it.Entry == nil && it.Value == it.Name && len(it.Node.Labels) > 0 {
+		it.Value = "" // with nothing chosen, Qt tells the label in its place
+	}
 	if traits.LeaksMaskedText && it.Entry != nil && soundsSecret(it.Name) {
 		it.Password = true
 	}

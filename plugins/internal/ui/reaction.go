@@ -73,5 +73,12 @@ func treeReaction(before, after *Tree) (r Reaction) {
 	return r
 }
 
+// ShowsPress reports whether a button is down that was not before. A toolkit may show a key's press for a while before it acts.
+func ShowsPress(before, after *Snapshot) bool {
+	isDown := func(n *desk.Node) bool { return n.Is(desk.RoleButton) && n.States.Has(desk.Pressed) }
+	hasOne := func(l Look) bool { return l.Tree != nil && l.Tree.Find(isDown) != nil }
+	return slices.ContainsFunc(after.Looks, hasOne) && !slices.ContainsFunc(before.Looks, hasOne)
+}
+
 // isPlain reports whether an item comes and goes with its text.
 func isPlain(it *Item) bool { return it.Role == "text" || it.Node.IsSheetCell() }

@@ -41,6 +41,8 @@ func Render(roots []*Item, o RenderOptions) (text string, found bool) {
 			notes = append(notes, "[cut: the window has more elements than one read takes; pass root for a part of it]")
 		} else if root.Tree.Lacks(desk.ScrolledAway) && o.Query == "" {
 			notes = append(notes, "[more is scrolled out of view: scroll, or pass offscreen or query]")
+		} else if root.Tree.Lacks(desk.ScrolledAway) {
+			notes = append(notes, "[more may match out of view: pass offscreen]")
 		}
 	}
 	return fit(p.lines, notes, cmp.Or(o.MaxBytes, DefaultMaxBytes)), found

@@ -77,6 +77,10 @@ func ariaRole(n *desk.Node) string {
 		return role
 	case desk.RoleToolTip:
 		return "tooltip"
+	case desk.RoleFrame: // a widget that draws its text itself, and is named after it
+		if n.Parent != nil && len(n.Children) == 0 && n.States.Has(desk.Focusable) {
+			return "text"
+		}
 	}
 	return ""
 }

@@ -133,6 +133,8 @@ func diffLines(before, after *Snapshot, changes func(before, after *Tree) []stri
 		inside = within(inside, maxAsideBytes)
 	}
 	switch morePopups := len(after.Scene.Popups) - len(before.Scene.Popups); {
+	case len(inside) > 0 && morePopups > 0 && !slices.ContainsFunc(after.Looks, Look.tellsPopup):
+		lines = append(append(lines, "a menu or popup opened"), inside...)
 	case len(inside) > 0:
 		lines = append(lines, inside...)
 	case morePopups > 0:
@@ -142,6 +144,8 @@ func diffLines(before, after *Snapshot, changes func(before, after *Tree) []stri
 	}
 	return append(opened, lines...)
 }
+
+func (l Look) tellsPopup() bool { return l.Tree != nil && !l.Tree.HasUntoldPopup() }
 
 // contents lists what a new window holds.
 func contents(l Look) []string {

@@ -31,7 +31,7 @@ func qt() *Profile {
 		return visibility(n)
 	}
 	p.CleanName = func(n *desk.Node, name string) string {
-		namedAfterGroup := n.Parent.Is(desk.RolePanel) && name == n.Parent.Name
+		namedAfterGroup := n.Parent.Is(desk.RolePanel, desk.RoleCheckBox) && name == n.Parent.Name
 		if namedAfterGroup && (n.HoldsNumber() || n.HoldsText) {
 			return ""
 		}

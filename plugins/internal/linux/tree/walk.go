@@ -273,6 +273,9 @@ func (w *walker) finish() {
 			if reason := toolkit.Of(n).Untold(n); reason != "" {
 				w.addGap(n, reason)
 			}
+			if n.Grid != nil && slices.ContainsFunc(n.Children, isCollapsed) {
+				w.addGap(n, desk.Collapsed)
+			}
 			switch {
 			case n.Grid != nil && rowsRead(n) < n.Grid.Rows, n.IsSheet():
 				w.addGap(n, desk.UnreadRows)
@@ -286,6 +289,10 @@ func (w *walker) finish() {
 	if w.awaitsPage() {
 		w.addGap(w.reading.Roots[0], desk.StillLoading)
 	}
+}
+
+func isCollapsed(cell *desk.Node) bool {
+	return cell.States.Has(desk.Expandable) && !cell.States.Has(desk.Expanded)
 }
 
 func isLoadedPage(n *desk.Node) bool {
