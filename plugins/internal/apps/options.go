@@ -17,6 +17,8 @@ import (
 const (
 	// steadyTime is how long a list must stay the same before an option in it is clicked.
 	steadyTime = 120 * time.Millisecond
+	// leastOption is the height in pixels below which an option is taken to be growing, however long a busy browser says the same.
+	leastOption = 8
 	// fillTime is how long a list must stay the same before it is taken to be complete.
 	fillTime = 600 * time.Millisecond
 	// fetchTime is fillTime for a list that may be fetched for what was typed.
@@ -125,6 +127,9 @@ func (l *optionList) watch(ctx context.Context, patience func() time.Duration) (
 			since = time.Now()
 		}
 		if found = l.named(l.shown); found != nil {
+			if isUnfolding := found.Node.Box.Dy() < leastOption; isUnfolding {
+				return asked.Sub(since) > fetchTime, err
+			}
 			return asked.Sub(since) > steadyTime, err
 		}
 		return asked.Sub(since) > patience(), err
