@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/deskhost/deskhost/plugins/internal/desk"
@@ -24,12 +25,13 @@ func (a *Actor) Launch(ctx context.Context, observe Observe, argv []string, time
 		return sdk.Result{}, err
 	}
 	defer w.close()
+	deadline := time.Now().Add(timeout)
 	l, err := a.Launcher.Launch(ctx, argv, timeout)
 	if err != nil {
 		return sdk.Result{}, err
 	}
 	if l.Window != nil {
-		window, err := a.welcome(ctx, *l.Window)
+		window, err := a.welcomeAfterSplash(ctx, *l.Window, time.Until(deadline))
 		if err != nil {
 			return sdk.Result{}, fmt.Errorf("%s opened window %s, but: %w%s", l.Name, l.Window, err, l.StderrNote())
 		}
@@ -41,6 +43,26 @@ func (a *Actor) Launch(ctx context.Context, observe Observe, argv []string, time
 		return sdk.Result{}, err
 	}
 	return w.report(ctx, done), nil
+}
+
+// welcomeAfterSplash is welcome, for the program's next window if the first closes meanwhile.
+func (a *Actor) welcomeAfterSplash(ctx context.Context, first desk.Window, limit time.Duration) (desk.Window, error) {
+	w, gone := a.welcome(ctx, first)
+	if !errors.Is(gone, desk.ErrWindowGone) || first.PID == 0 {
+		return w, gone
+	}
+	err := a.Windows.Await(ctx, min(max(limit, 0), EffectTimeout), func() (bool, error) {
+		windows, err := a.Windows.List()
+		at := slices.IndexFunc(windows, func(other desk.Window) bool { return other.PID == first.PID && other.ID != first.ID })
+		if at >= 0 {
+			w = windows[at]
+		}
+		return at >= 0, err
+	})
+	if err != nil {
+		return w, gone
+	}
+	return a.welcome(ctx, w)
 }
 
 // welcome waits until a new window takes input, and gives it the keyboard.
