@@ -1,7 +1,9 @@
 package guiexec_test
 
 import (
+	"errors"
 	"fmt"
+	"os"
 	"regexp"
 	"strings"
 	"testing"
@@ -47,6 +49,13 @@ func TestHabitsOfGTKPrograms(t *testing.T) {
 		d.do(t, "set_value", args{"name": "Title", "value": "Dr"}, "; verified")
 		d.do(t, "click", args{"name": "Greet"})
 		hasPrinted(t, app, "title Dr\n")
+	})
+	t.Run("a drop-down that shows more than it tells", func(t *testing.T) {
+		reader.do(t, "read_text", args{"name": "Summary"}, "Balance", "Net assets")
+	})
+	t.Run("a cell's editor is not left, and not verified", func(t *testing.T) {
+		d.do(t, "click", args{"name": "Open register"})
+		d.do(t, "set_value", args{"name": "Amount", "value": "5"}, "is not verified")
 	})
 	t.Run("text is selected after a picture", func(t *testing.T) {
 		d.do(t, "select_text", args{"name": "Notes", "text": "then"}, "; verified")
@@ -122,6 +131,23 @@ func TestWhatQtLeavesUntold(t *testing.T) {
 	t.Run("a button that shows a key's press before it acts", func(t *testing.T) {
 		d.do(t, "press_keys", args{"keys": "F5"}, `text "zero"`)
 	})
+	t.Run("a view's current row does not have the keyboard", func(t *testing.T) {
+		d.do(t, "click", args{"name": "Shopping"})
+		if reply := d.do(t, "type_text", args{"text": "milk"}); strings.Contains(reply, `into listitem "Shopping"`) {
+			t.Error(reply)
+		}
+	})
+	t.Run("a path that begins with another is saved to", func(t *testing.T) {
+		if err := errors.Join(os.Mkdir(d.Home+"/d", 0o755), os.WriteFile(d.Home+"/doc7.lyx", nil, 0o644)); err != nil {
+			t.Fatal(err)
+		}
+		d.do(t, "click", args{"name": "Export"})
+		reader.do(t, "wait_for", args{"name": "File name:", "timeout_ms": patience})
+		path := d.Home + "/doc8.lyx"
+		d.do(t, "set_value", args{"name": "File name:", "value": path}, "; verified")
+		d.do(t, "click", args{"name": "Save"})
+		hasPrinted(t, app, "export "+path+"\n")
+	})
 	t.Run("a menu that is in no tree", func(t *testing.T) {
 		d.do(t, "click", args{"name": "Add"}, "a menu or popup opened")
 		reader.do(t, "ui_detection", nil, `menuitem "New Entry"`)
@@ -136,6 +162,7 @@ func TestWhatGTKTakesForScrolledAway(t *testing.T) {
 	app, reader := d.python(t, "scrolled_gtk.py", "Top"), d.reader(t)
 	reader.do(t, "ui_detection", args{"query": "button"}, `"Top"`, "more may match out of view")
 	reader.do(t, "wait_for", args{"name": "Anna", "gone": true}, "not searched", "collapsed rows")
+	reader.do(t, "ui_detection", args{"query": "fold"}, `"Below the fold"`)
 	d.do(t, "click", args{"name": "Down"})
 	reader.do(t, "ui_detection", nil, `textbox "Payee"`)
 	d.do(t, "type_text", args{"name": "Payee", "text": "Ada"}, "; verified")
@@ -167,4 +194,10 @@ func TestARowIsDraggedByItsName(t *testing.T) {
 	to := regexp.MustCompile(`"file 5" \[ref=(\w+)`).FindStringSubmatch(d.reader(t).do(t, "ui_detection", nil))[1]
 	d.do(t, "drag", args{"name": "file 2", "to_ref": to})
 	hasPrinted(t, app, "on the name\n")
+}
+
+func TestASplashThatClosesIsNoFailure(t *testing.T) {
+	d := start(t)
+	d.do(t, "launch_app", args{"command": []string{"/usr/bin/python3", fixture(t, "splash_gtk.py")}}, "Started")
+	d.reader(t).do(t, "wait_for", args{"window": "Ledger", "timeout_ms": patience})
 }

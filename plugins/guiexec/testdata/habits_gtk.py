@@ -47,6 +47,19 @@ for option in ("None", "Dr"):
 first.connect("focus-out-event", lambda *_: title.set_active(0))
 add(Gtk.Button(label="Greet")).connect("clicked", lambda _: say("title", title.get_active_text()))
 
+totals = Gtk.ListStore(str, str)
+totals.append(["Balance", "Net assets"])
+summary = add(Gtk.ComboBox(model=totals, active=0), "Summary")
+for column in (0, 1):
+    text = Gtk.CellRendererText()
+    summary.pack_start(text, True)
+    summary.add_attribute(text, "text", column)
+
+register, amount = add(Gtk.EventBox(can_focus=True)), Gtk.Entry(can_focus=False)
+amount.get_accessible().set_name("Amount")
+register.add(amount)
+add(Gtk.Button(label="Open register")).connect("clicked", lambda _: register.grab_focus())
+
 notes = add(Gtk.TextView(), "Notes").get_buffer()
 for words in ("first task ", "then more"):
     notes.insert_pixbuf(notes.get_end_iter(), GdkPixbuf.Pixbuf.new(GdkPixbuf.Colorspace.RGB, False, 8, 8, 8))

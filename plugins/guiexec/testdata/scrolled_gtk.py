@@ -18,7 +18,11 @@ people.append(people.append(None, ["Smith"]), ["Anna"])
 tree = Gtk.TreeView(model=people)
 tree.append_column(Gtk.TreeViewColumn("Name", Gtk.CellRendererText(), text=0))
 
-for widget in (Gtk.Button(label="Top"), down, tree, Gtk.Label(height_request=600), holder):
+tabs, page = Gtk.Notebook(), Gtk.Box(margin_top=300)
+page.add(Gtk.Label(label="Below the fold"))
+tabs.append_page(page, Gtk.Label(label="First"))
+
+for widget in (Gtk.Button(label="Top"), down, tree, tabs, Gtk.Label(height_request=300), holder):
     column.add(widget)
 scroller.add(column)
 window.add(scroller)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/deskhost/deskhost/plugins/internal/desk"
 	"github.com/deskhost/deskhost/plugins/internal/ui"
@@ -17,7 +18,14 @@ func isFormLine(e *Element) bool {
 	if n.Traits.Scripted || n.Traits.CommitsByKey || n.Traits.LateFocus || e.IsMultiline() || !n.Is(desk.RoleText, desk.RoleEntry) {
 		return false
 	}
-	return !n.Popup && !n.IsInPopover() && n.Closest(desk.RoleToolBar, desk.RoleTable, desk.RoleTreeTable, desk.RoleTree, desk.RoleList) == nil
+	return !n.Popup && !n.IsInPopover() && n.Closest(desk.RoleToolBar) == nil && !editsCell(n)
+}
+
+// editsCell reports whether a field lies in a table, or in a widget that keeps the keyboard and passes keys on to it.
+func editsCell(n *desk.Node) bool {
+	hasFocus := func(above *desk.Node) bool { return above.States.Has(desk.Focused) }
+	isPart := !n.States.Has(desk.Focusable) && slices.ContainsFunc(n.Parent.Lineage(), hasFocus)
+	return isPart || n.Closest(desk.RoleTable, desk.RoleTreeTable, desk.RoleTree, desk.RoleList) != nil
 }
 
 // enterLine gives a form's field the keyboard, since many programs take its text only when it is left, and

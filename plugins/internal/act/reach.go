@@ -141,6 +141,8 @@ func aims(n *desk.Node, box image.Rectangle) []image.Point {
 	case n.Traits.Scripted:
 	case n.Is(desk.RoleToggleButton) && n.States.Has(desk.Expandable): // its box also spans the blank beside its arrow, and what it has opened
 		points[0] = box.Min.Add(image.Pt(dx, dy))
+	case n.Is(desk.RoleTableCell) && n.Place != nil && n.Parent.Grid.AsIcons && n.Box.Dy() > 48: // its icon may be missing
+		points[0].Y = box.Max.Y - dy - 1
 	case n.Is(desk.RoleColumnHeader, desk.RoleTableColumnHeader): // a filter may lie in its lower half, and not in the tree
 		points[0].Y = box.Min.Y + min(box.Dy()/2, 12)
 	}
@@ -240,7 +242,9 @@ func (s *Session) scrollIntoView(ctx context.Context, e *Element) error {
 		err := e.Refresh(ctx)
 		return n.InView() && m.restsAt(n.Box), err
 	}
-	return Await(ctx, atRest, func() error { return fmt.Errorf("%s could not be scrolled into view; use scroll", e) })
+	return Await(ctx, atRest, func() error {
+		return fmt.Errorf("%s could not be scrolled into view; scroll the pane that it is in, or maximize its window", e)
+	})
 }
 
 // checkWindow fails unless a click at p goes to the element's window, or to the popup that it is in.

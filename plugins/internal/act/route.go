@@ -73,6 +73,9 @@ func usualRoute(e *Element, text string, onLayout bool) route {
 		entry = e.Traits().BlockEntry
 	}
 	plain := onLayout && len(text) <= longText && !strings.Contains(text, "\t")
+	if e.Traits().SelectsAsPathIsTyped && strings.HasPrefix(text, "/") {
+		plain = false
+	}
 	switch {
 	case entry == desk.EnterByInsertion:
 		return byInsertion

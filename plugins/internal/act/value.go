@@ -80,19 +80,19 @@ func (s *Session) SetAndSay(ctx context.Context, e *Element, value string) (stri
 		return fmt.Sprintf("Set %s; verified by its length.", e), nil
 	}
 	if s.mayAwaitEnter(ctx, e) {
-		return fmt.Sprintf("Set %s; %s.", e, &UnverifiedError{now, "a field in a bar often counts only at Enter; for that, use type_text with replace and submit"}), nil
+		return fmt.Sprintf("Set %s; %s.", e, &UnverifiedError{now, "a field in a bar or a cell often counts only at Enter; for that, use type_text with replace and submit"}), nil
 	}
 	return fmt.Sprintf("Set %s; verified, it reads %s.", e, ui.Excerpt(now, 0)), nil
 }
 
-// mayAwaitEnter reports a line of text in a toolbar or a title bar, where no button confirms it.
+// mayAwaitEnter reports a line of text in a toolbar, a title bar or a cell, where no button confirms it.
 func (s *Session) mayAwaitEnter(ctx context.Context, e *Element) bool {
 	const titleBar = 60 // pixels
 	n, w := e.Node, e.Tree.Window
 	if e.Entry == nil || e.IsMultiline() || e.Traits().Scripted || e.Traits().CommitsByKey || s.driverOf(e).SetValue != nil {
 		return false
 	}
-	if n.Closest(desk.RoleToolBar) != nil {
+	if n.Closest(desk.RoleToolBar) != nil || editsCell(n) && n.Closest(desk.RoleList) == nil {
 		return true
 	}
 	drawsItsTitle := w.Bounds.Min.Y == w.Content.Min.Y

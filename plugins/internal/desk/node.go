@@ -64,6 +64,7 @@ type Node struct {
 
 // Grid is a table or list whose cells are made on demand, and so are read in part.
 type Grid struct {
+	AsIcons       bool `json:",omitempty"` // its cells may stand side by side, each with its name at the bottom
 	Rows, Columns int
 	HeaderHeight  int    `json:"-"`          // in pixels; 0 without a header
 	Searched      int    `json:",omitempty"` // rows that were searched for ReadOptions.Search

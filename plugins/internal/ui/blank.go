@@ -31,12 +31,15 @@ func (t *Tree) Told() (areas []image.Rectangle, ok bool) {
 }
 
 func tellsItsArea(n *desk.Node) bool {
-	const tallestControl = 60 // a taller one frames others, as an expander does
+	// A larger control frames others, as an expander does, or shows more than it tells.
+	const tallest, padding, character = 60, 120, 10
 	switch {
-	case n.HoldsText, n.Grid != nil, n.IsCanvas():
+	case n.Grid != nil:
+		return n.Grid.Rows > 0 || n.IsSheet()
+	case n.HoldsText, n.IsCanvas():
 		return true
 	case n.IsControl(), n.IsField():
-		return len(n.Children) == 0 || n.Box.Dy() <= tallestControl
+		return n.Box.Dy() <= tallest && n.Box.Dx() <= padding+character*len(n.Name+n.Choice)
 	case len(n.Children) > 0, isPicture(n), hidesItsParts(n):
 		return false
 	}

@@ -55,10 +55,9 @@ func gtk3Visibility(n *desk.Node) Visibility {
 // isTakenForScrolledAway reports whether n must be in view, as all of its parent is. GTK compares how far a pane
 // has scrolled with a widget's place in the nearest container that has a window of its own, such as a list box.
 func isTakenForScrolledAway(n *desk.Node) bool {
-	parent := n.Parent
-	pane := parent.Closest(desk.RoleScrollPane, desk.RoleViewport, desk.RolePageTab, desk.RoleMenu, desk.RoleComboBox)
+	parent, pane := n.Parent, containerOf(n)
 	isRow := n.Place != nil && n.Place.Y != desk.HeaderRow || parent.Place != nil
-	if isRow || pane == parent || !pane.Is(desk.RoleScrollPane, desk.RoleViewport) || parent.Offscreen || !parent.Box.In(parent.Clip) {
+	if isRow || pane == parent || parent.Is(desk.RolePageTab) || !pane.Is(desk.RoleScrollPane, desk.RoleViewport) || parent.Offscreen || !parent.Box.In(parent.Clip) {
 		return false
 	}
 	return slices.ContainsFunc(parent.Lineage(), func(above *desk.Node) bool {

@@ -35,6 +35,7 @@ type Profile struct {
 	LazyPages         bool   // a page's tree is built only once a screen reader shows itself
 	MayLackPage       bool   // a window without a page is not waiting for one
 	NoSelectedChild   bool   // asked for the selected child of an object that has just gone, the application crashes
+	MiscountedRows    bool   // a table may count no rows, and yet have cells
 	NoCollection      bool   // the application cannot filter a long list of children
 	FreshHeaders      bool   // a table makes a new object for a header at each question, but keeps those among its children
 	CursorInNameBox   bool   // only the name box tells which cell of a sheet has the cursor

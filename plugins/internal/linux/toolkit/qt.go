@@ -12,7 +12,7 @@ func qt() *Profile {
 	p.Matches = func(app App) bool { return app.Toolkit == "qt" }
 	p.Libraries = []string{"/libQt5Gui", "/libQt6Gui"}
 	p.NoCollection, p.BareScrollAreas, p.StretchedToggles = true, true, true
-	p.FreshHeaders, p.DatesAreText = true, true
+	p.FreshHeaders, p.MiscountedRows, p.DatesAreText, p.SelectsAsPathIsTyped = true, true, true, true
 	p.ScrolledRowsHide, p.FreshTreeCells, p.WheelScrollsRows = true, true, true
 	p.UTF16Offsets, p.UTF16Insertion = true, true
 	p.LineEntry = desk.EnterAsPerson // an insertion does not count as an edit, so dialogs miss it
@@ -54,10 +54,26 @@ func qt() *Profile {
 		if n.Is(desk.RolePageTabList) {
 			n.Name = "" // it is named after the current tab
 		}
+		if n.Parent == nil {
+			settleFocus(n)
+		}
 	}
 	p.Occupant = qtOccupant
 	p.Page = page(p)
 	return p
+}
+
+// settleFocus takes the focus from the current row of each view if another widget has it. Those rows always claim it.
+func settleFocus(window *desk.Node) {
+	widget := window.Find(func(n *desk.Node) bool { return n.Place == nil && n.States.Has(desk.Focused) })
+	if widget == nil {
+		return
+	}
+	for n := range window.All() {
+		if n.Place != nil && !n.Popup && !n.Within(widget) {
+			n.States &^= desk.Focused
+		}
+	}
 }
 
 // isShelved reports whether n is a dock behind another's tab, which Qt puts above and to the left of its window.

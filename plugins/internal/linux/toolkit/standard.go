@@ -96,11 +96,19 @@ func visibility(n *desk.Node) Visibility {
 // whyNotShowing goes by n's container: a closed menu or a page at the back has the same states as
 // what has scrolled away.
 func whyNotShowing(n *desk.Node) Visibility {
-	container := n.Parent.Closest(desk.RoleScrollPane, desk.RoleViewport, desk.RolePageTab, desk.RoleMenu, desk.RoleComboBox)
-	if n.Place != nil || container.Is(desk.RoleScrollPane, desk.RoleViewport) {
+	if n.Place != nil || containerOf(n).Is(desk.RoleScrollPane, desk.RoleViewport) {
 		return Offscreen
 	}
 	return Hidden
+}
+
+// containerOf is the nearest ancestor that may keep n from showing, or nil.
+func containerOf(n *desk.Node) *desk.Node {
+	container := n.Parent.Closest(desk.RoleScrollPane, desk.RoleViewport, desk.RolePageTab, desk.RoleMenu, desk.RoleComboBox)
+	if container.Is(desk.RolePageTab) && container.States.Has(desk.Selected) {
+		return containerOf(container)
+	}
+	return container
 }
 
 func isAlwaysLeaf(n *desk.Node) bool {

@@ -56,6 +56,30 @@ func (w *walker) readGrid(n *desk.Node) {
 			}
 		})
 	})
+	t.step.then(t.checkCount)
+}
+
+// checkCount reads a table as a plain list if it counts no rows, and yet has cells, as Dolphin's does.
+func (t *table) checkCount() {
+	if t.plain || t.grid.Rows > 0 || !t.profile.MiscountedRows {
+		t.readCells()
+		return
+	}
+	ask(t.step, t.node.ID, atspi.ChildCount(), func(count int) {
+		if count == 0 {
+			return
+		}
+		ask(t.step, t.node.ID, atspi.Child(count-1), func(last atspi.Object) {
+			if last.Path == "" {
+				return
+			}
+			ask(t.step, last.Path, atspi.GetRole(), func(role desk.Role) {
+				if t.plain = role == desk.RoleTableCell; t.plain {
+					t.grid.Rows, t.grid.Columns, t.grid.AsIcons = count, 1, true
+				}
+			})
+		})
+	})
 	t.step.then(t.readCells)
 }
 
@@ -106,7 +130,7 @@ func (t *table) readRowsInView() {
 		x, lowest := view.Min.X+min(view.Dx()/2, 24), -1
 		first = rows
 		beyond := 1
-		if n.Is(desk.RoleList) { // its items may stand side by side
+		if n.Is(desk.RoleList) || t.grid.AsIcons { // its items may stand side by side
 			beyond += view.Dx() / leastIcon
 		}
 		for inset := 2; inset < min(view.Dy(), 60); inset += leastRow {
