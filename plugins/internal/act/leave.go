@@ -92,27 +92,37 @@ func commitLine(ctx context.Context, want expectation, leave func() error) (stri
 	return now.Content, err
 }
 
-// leaveLineFor moves the keyboard from a form's field to a control that is about to be set without input, as a
-// person's click would. A program that works out that control's value as the field is left would otherwise do so later.
-func (s *Session) leaveLineFor(ctx context.Context, e *Element) error {
-	if e.Traits().Scripted || e.Traits().CommitsByKey {
-		return nil
+// setBesideLine calls set, which changes e without input, and so leaves the keyboard where it is. If that is in a
+// form's field, whose program may work out e's value as the field is left, that is tried out. If it does undo the
+// value, the keyboard moves to e, as with a person's click, and set is called again.
+func (s *Session) setBesideLine(ctx context.Context, e *Element, set func() error, holds func() (bool, error)) error {
+	if err := set(); err != nil || e.Traits().Scripted || e.Traits().CommitsByKey {
+		return err
 	}
 	t, err := s.Reader.ReadNow(ctx, e.Tree.Window.ID, desk.ReadOptions{NoCells: true})
 	if err != nil {
 		return err
 	}
-	if origin := t.Focus(); origin == nil || origin.Ref == e.Ref || !origin.IsEditable() || !isFormLine(s.Reader.Element(origin)) {
+	origin := t.Focus()
+	if origin == nil || origin.Ref == e.Ref || !origin.IsEditable() || !isFormLine(s.Reader.Element(origin)) {
 		return nil
 	}
-	if err := e.Controls().Focus(ctx, cmp.Or(e.Entry, e.Node)); !errors.Is(err, desk.ErrUnsupported) {
-		return e.Explain(err)
+	leave, err := s.enterLine(ctx, s.Reader.Element(origin))
+	if err == nil {
+		err = leave()
 	}
-	if !e.Node.Is(desk.RoleComboBox) || e.IsEditable() {
-		return nil
-	}
-	if err := s.dropDown(ctx, e); err != nil {
+	if err != nil {
 		return err
 	}
-	return s.CloseMenus(ctx)
+	if ok, err := holds(); ok || err != nil {
+		return err
+	}
+	err = e.Controls().Focus(ctx, cmp.Or(e.Entry, e.Node))
+	if errors.Is(err, desk.ErrUnsupported) && e.Node.Is(desk.RoleComboBox) {
+		err = errors.Join(s.dropDown(ctx, e), s.CloseMenus(ctx))
+	}
+	if err != nil {
+		return e.Explain(err)
+	}
+	return set()
 }

@@ -97,16 +97,17 @@ func (s *Session) chooseListed(ctx context.Context, e *Element, o desk.Option) (
 		return s.chooseByClick(ctx, e, o.Name)
 	case desk.ChooseByKeys:
 		return o.Name, s.chooseByKeys(ctx, e, o)
-	case desk.ChooseDirectly:
-		if err := s.leaveLineFor(ctx, e); err != nil {
-			return "", err
-		}
 	case desk.ChooseInView:
 		if _, err := s.Reach(ctx, e); err != nil {
 			return "", err
 		}
 	}
-	switch err := e.Controls().Choose(ctx, e.Node, o); {
+	choose := func() error { return e.Controls().Choose(ctx, e.Node, o) }
+	isChosen := func() (bool, error) {
+		now, err := e.Reread(ctx, desk.ReadOptions{NoCells: true})
+		return err == nil && desk.Fold(now.Value) == desk.Fold(o.Name), err
+	}
+	switch err := s.setBesideLine(ctx, e, choose, isChosen); {
 	case errors.Is(err, desk.ErrUnsupported):
 		return s.chooseByClick(ctx, e, o.Name)
 	case errors.Is(err, desk.ErrDisabled):

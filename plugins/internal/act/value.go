@@ -210,17 +210,19 @@ func (s *Session) moveTo(ctx context.Context, e *Element, want float64) (string,
 	if err := CheckRange(ctx, e, want); err != nil {
 		return "", err
 	}
-	if err := s.leaveLineFor(ctx, e); err != nil {
-		return "", err
-	}
-	// Some toolkits answer with an error although they have set it, so only the reading counts.
-	if err := e.Controls().SetNumber(ctx, e.Node, want); err != nil && !errors.Is(err, desk.ErrUnsupported) {
-		return "", e.Explain(err)
+	set := func() error { // some toolkits answer with an error although they have set it, so only the reading counts
+		if err := e.Controls().SetNumber(ctx, e.Node, want); !errors.Is(err, desk.ErrUnsupported) {
+			return e.Explain(err)
+		}
+		return nil
 	}
 	var got float64
 	arrived := func() (ok bool, err error) {
 		got, err = e.Controls().Number(ctx, e.Node)
 		return math.Abs(got-want) <= 1e-6*max(1, math.Abs(want)), e.Explain(err)
+	}
+	if err := s.setBesideLine(ctx, e, set, arrived); err != nil {
+		return "", err
 	}
 	err := Await(ctx, arrived, func() error { return fmt.Errorf("%s did not take %g: it is at %g", e, want, got) })
 	return strconv.FormatFloat(got, 'g', 7, 64), err
