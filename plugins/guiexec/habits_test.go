@@ -201,3 +201,15 @@ func TestASplashThatClosesIsNoFailure(t *testing.T) {
 	d.do(t, "launch_app", args{"command": []string{"/usr/bin/python3", fixture(t, "splash_gtk.py")}}, "Started")
 	d.reader(t).do(t, "wait_for", args{"window": "Ledger", "timeout_ms": patience})
 }
+
+func TestATooltipTakesNoClick(t *testing.T) {
+	d := start(t)
+	app := d.python(t, "tooltip_gtk.py", "Upper")
+	d.do(t, "pointer", args{"op": "move", "name": "Upper"})
+	poll.Until(t, "the tooltip", func() bool {
+		popups, _ := d.X.Popups()
+		return len(popups) > 0
+	})
+	d.do(t, "click", args{"name": "Lower"})
+	prints(t, app, "Lower")
+}

@@ -54,10 +54,28 @@ func (s *Session) Locate(ctx context.Context, t ui.Target) (p Spot, err error) {
 	default:
 		p, err = s.locateElement(ctx, t)
 	}
+	if isBare := t.IsPoint() && s.watch.mode == ObserveNone; err == nil && !isBare {
+		err = s.clearTooltip(ctx, p.Screen)
+	}
 	if err == nil {
 		s.notePoint(ctx, p)
 	}
 	return p, err
+}
+
+// clearTooltip moves the pointer on, until no tooltip lies over p. That would take the click.
+func (s *Session) clearTooltip(ctx context.Context, p image.Point) error {
+	isClear := func() (bool, error) {
+		top, ok, err := s.Windows.At(p)
+		return !ok || !top.Popup || top.Type != "tooltip", err
+	}
+	if ok, err := isClear(); ok || err != nil {
+		return err
+	}
+	if err := errors.Join(s.Input.Move(p), s.Input.CatchUp(ctx)); err != nil {
+		return err
+	}
+	return s.awaitBriefly(ctx, fadeTime, isClear) // one that stays is meant to be clicked
 }
 
 func (s *Session) locatePoint(ctx context.Context, inView image.Point, window string) (Spot, error) {

@@ -45,6 +45,9 @@ func (s *Session) clickReached(ctx context.Context, e *Element, p image.Point, u
 	if unreached != nil {
 		return s.activate(ctx, e, unreached)
 	}
+	if err := s.clearTooltip(ctx, p); err != nil {
+		return err
+	}
 	return s.clickAt(ctx, p)
 }
 
