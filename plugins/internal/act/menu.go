@@ -137,19 +137,24 @@ func (s *Session) nextMenuItem(ctx context.Context, parent *Element, name string
 	var items, found []*ui.Item
 	var opened time.Time
 	clicked := time.Now()
+	isNew := func(it *ui.Item) bool { return inMenu(it) && !before[it.Ref] }
 	_, err := until.True(ctx, EffectTimeout, func() (bool, error) {
 		t, err := s.readMenus(ctx, parent.Tree.Window)
 		if err != nil {
 			return false, err
 		}
-		all := ui.Items(t)
-		if t.HasUntoldPopup() && time.Since(clicked) > time.Second/2 { // a tree may trail the screen
-			if all, err = s.Reader.UntoldPopups(ctx, t); err != nil {
+		items = ui.Filter(ui.Items(t), isNew)
+		if found = ui.Named(items, name); len(found) == 0 && time.Since(clicked) > time.Second/2 { // a tree may trail the screen
+			untold, err := s.Reader.UntoldInPopups(ctx, t)
+			if err != nil {
 				return false, err
 			}
+			if untold = ui.Filter(untold, isNew); len(items) == 0 {
+				items = untold
+			}
+			found = ui.Named(untold, name)
 		}
-		items = ui.Filter(all, func(it *ui.Item) bool { return inMenu(it) && !before[it.Ref] })
-		if found = ui.Named(items, name); len(items) == 0 {
+		if len(items) == 0 {
 			return false, nil
 		}
 		if opened.IsZero() {

@@ -57,25 +57,29 @@ func (r *Reader) withCanvases(ctx context.Context, scene *desk.Scene, trees ...*
 		if areas := r.canvasesOf(ctx, scene, t); len(areas) > 0 {
 			trees = append(trees, r.readDrawn(ctx, scene, t.Window, desk.ReadOptions{Areas: areas})...)
 		}
-		trees = append(trees, r.untoldPopups(ctx, scene, t)...)
+		if t.HasUntoldPopup() {
+			trees = append(trees, r.readPopups(ctx, scene, t)...)
+		}
 	}
 	return trees
 }
 
-func (r *Reader) untoldPopups(ctx context.Context, scene *desk.Scene, t *ui.Tree) []*ui.Tree {
-	if !t.HasUntoldPopup() {
+// readPopups is readDrawn for the text in open popups that no element accounts for.
+func (r *Reader) readPopups(ctx context.Context, scene *desk.Scene, t *ui.Tree) []*ui.Tree {
+	told, ok := t.Told(true)
+	if len(t.Popups) == 0 || !ok && !t.HasUntoldPopup() {
 		return nil
 	}
-	return r.readDrawn(ctx, scene, t.Window, desk.ReadOptions{PopupsOnly: true})
+	return r.readDrawn(ctx, scene, t.Window, desk.ReadOptions{PopupsOnly: true, Except: told})
 }
 
-// UntoldPopups lists what OCR finds in the open popups that a tree lacks.
-func (r *Reader) UntoldPopups(ctx context.Context, t *ui.Tree) ([]*ui.Item, error) {
+// UntoldInPopups lists what OCR finds in the open popups, and a tree lacks.
+func (r *Reader) UntoldInPopups(ctx context.Context, t *ui.Tree) ([]*ui.Item, error) {
 	scene, err := r.Scene()
 	if err != nil {
 		return nil, err
 	}
-	return ui.Items(r.untoldPopups(ctx, scene, t)...), nil
+	return ui.Items(r.readPopups(ctx, scene, t)...), nil
 }
 
 // withAllDrawn is withCanvases for a search that has found nothing, and so has the time for all untold text.
@@ -89,11 +93,15 @@ func (r *Reader) withAllDrawn(ctx context.Context, scene *desk.Scene, trees ...*
 
 // readUntold is readDrawn for the text in an area that no element accounts for.
 func (r *Reader) readUntold(ctx context.Context, scene *desk.Scene, t *ui.Tree, area image.Rectangle) []*ui.Tree {
-	told, ok := t.Told()
+	told, ok := t.Told(false)
 	if !ok || area.Empty() {
 		return nil
 	}
-	return r.readDrawn(ctx, scene, t.Window, desk.ReadOptions{Areas: []image.Rectangle{area}, Except: told})
+	untold := r.readDrawn(ctx, scene, t.Window, desk.ReadOptions{Areas: []image.Rectangle{area}, Except: told})
+	if area == t.Window.Content && !t.HasUntoldPopup() { // withCanvases reads that
+		untold = append(untold, r.readPopups(ctx, scene, t)...)
+	}
+	return untold
 }
 
 // readDrawn is one tree of what OCR finds in parts of a window, or none. That is an extra, so a failure is no error.

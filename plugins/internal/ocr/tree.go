@@ -53,7 +53,7 @@ func (t *Tree) Read(ctx context.Context, scene *desk.Scene, w desk.Window, opts 
 		if !isOwn || opts.Areas != nil {
 			continue
 		}
-		if err := t.addRoot(ctx, r, popup, []image.Rectangle{popup.Content}, nil, scene.Popups[i+1:]); err != nil {
+		if err := t.addRoot(ctx, r, popup, []image.Rectangle{popup.Content}, opts.Except, scene.Popups[i+1:]); err != nil {
 			return nil, err
 		}
 	}

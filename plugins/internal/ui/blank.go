@@ -10,29 +10,31 @@ import (
 
 // A program may draw text that its tree lacks: in a picture, a status bar, or a widget of its own.
 
-// Told lists the areas of a window whose text its tree has, or that are read as canvases. ok is false
-// if the rest is not worth a look by OCR: a browser tells all of its window.
-func (t *Tree) Told() (areas []image.Rectangle, ok bool) {
+// Told lists the areas of a window, or else of its popups, whose text its tree has, or that are read as canvases.
+// ok is false if the rest is not worth a look by OCR: a browser tells all of its window.
+func (t *Tree) Told(inPopups bool) (areas []image.Rectangle, ok bool) {
 	isPage := func(n *desk.Node) bool { return n.Is(desk.RoleDocumentWeb) && len(n.Children) > 0 }
 	if t.FromPixels() || t.Interrupted != nil || t.Find(isPage) != nil {
 		return nil, false
 	}
-	for n := range t.Roots[0].All() {
-		if n.Parent == nil || n.Offscreen || n.Hidden || n.Box.Empty() || !tellsItsArea(n) {
-			continue
+	for _, root := range t.Roots {
+		for n := range root.All() {
+			if n.Parent == nil || n.Popup != inPopups || n.Offscreen || n.Hidden || n.Box.Empty() || !tellsItsArea(n) {
+				continue
+			}
+			slack := 1
+			if n.Traits.RoughBoxes {
+				slack = 12
+			}
+			areas = append(areas, n.Box.Intersect(n.Clip).Inset(-slack))
 		}
-		slack := 1
-		if n.Traits.RoughBoxes {
-			slack = 12
-		}
-		areas = append(areas, n.Box.Intersect(n.Clip).Inset(-slack))
 	}
 	return areas, true
 }
 
 func tellsItsArea(n *desk.Node) bool {
 	// A larger control frames others, as an expander does, or shows more than it tells.
-	const tallest, padding, character = 60, 120, 10
+	const tallest, padding, character = 60, 56, 12
 	switch {
 	case n.Grid != nil:
 		return n.Grid.Rows > 0 || n.IsSheet()
