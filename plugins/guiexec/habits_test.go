@@ -57,6 +57,14 @@ func TestHabitsOfGTKPrograms(t *testing.T) {
 		d.do(t, "click", args{"name": "Open register"})
 		d.do(t, "set_value", args{"name": "Amount", "value": "5"}, "is not verified")
 	})
+	t.Run("OCR does not stand in for an element of another role", func(t *testing.T) {
+		d.refuse(t, "click", args{"name": "Greet", "role": "checkbox"}, "no checkbox")
+	})
+	t.Run("a value that is refused leaves the focus where it was", func(t *testing.T) {
+		d.do(t, "type_text", args{"name": "Payee", "text": "Ada", "replace": true})
+		d.refuse(t, "set_value", args{"name": "Date", "value": strings.Repeat("long ", 9)}, "did not take")
+		d.do(t, "type_text", args{"text": "m"}, `textbox "Payee"`)
+	})
 	t.Run("text is selected after a picture", func(t *testing.T) {
 		d.do(t, "select_text", args{"name": "Notes", "text": "then"}, "; verified")
 		d.do(t, "type_text", args{"text": "and"}, "; verified")

@@ -29,7 +29,7 @@ def left(entry, _):
 
 window, box = Gtk.ApplicationWindow(title="Habits", default_width=400), Gtk.Box(orientation=Gtk.Orientation.VERTICAL)
 add(Gtk.Entry(), "Payee")
-date = add(Gtk.Entry(), "Date")
+date = add(Gtk.Entry(max_length=20), "Date")
 date.connect("focus-in-event", entered)
 date.connect("focus-out-event", left)
 add(Gtk.Button(label="Add"))

@@ -42,8 +42,15 @@ func (s *Session) Drag(ctx context.Context, start, end ui.Target, modifiers desk
 // DragAlong drags through two or more points, of which the zero one is where the pointer is.
 func (s *Session) DragAlong(ctx context.Context, path []ui.Target, modifiers desk.Chord) (from, to Spot, err error) {
 	spots := make([]Spot, len(path))
+	if path[0].IsZero() { // before a tooltip over another point has the pointer moved
+		if spots[0], err = s.LocatePointer(ctx); err != nil {
+			return from, to, err
+		}
+	}
 	for i, point := range slices.Backward(path) { // the start is the action's target
-		if spots[i], err = s.LocateOrPointer(ctx, point); err != nil {
+		if i == 0 && point.IsZero() {
+			s.notePoint(ctx, spots[0])
+		} else if spots[i], err = s.LocateOrPointer(ctx, point); err != nil {
 			return from, to, err
 		}
 	}

@@ -26,12 +26,16 @@ func (a *Actor) Launch(ctx context.Context, observe Observe, argv []string, time
 	}
 	defer w.close()
 	deadline := time.Now().Add(timeout)
+	older, err := a.Windows.List()
+	if err != nil {
+		return sdk.Result{}, err
+	}
 	l, err := a.Launcher.Launch(ctx, argv, timeout)
 	if err != nil {
 		return sdk.Result{}, err
 	}
 	if l.Window != nil {
-		window, err := a.welcomeAfterSplash(ctx, *l.Window, time.Until(deadline))
+		window, err := a.welcomeAfterSplash(ctx, *l.Window, older, time.Until(deadline))
 		if err != nil {
 			return sdk.Result{}, fmt.Errorf("%s opened window %s, but: %w%s", l.Name, l.Window, err, l.StderrNote())
 		}
@@ -46,14 +50,16 @@ func (a *Actor) Launch(ctx context.Context, observe Observe, argv []string, time
 }
 
 // welcomeAfterSplash is welcome, for the program's next window if the first closes meanwhile.
-func (a *Actor) welcomeAfterSplash(ctx context.Context, first desk.Window, limit time.Duration) (desk.Window, error) {
+func (a *Actor) welcomeAfterSplash(ctx context.Context, first desk.Window, older []desk.Window, limit time.Duration) (desk.Window, error) {
 	w, gone := a.welcome(ctx, first)
 	if !errors.Is(gone, desk.ErrWindowGone) || first.PID == 0 {
 		return w, gone
 	}
 	err := a.Windows.Await(ctx, min(max(limit, 0), EffectTimeout), func() (bool, error) {
 		windows, err := a.Windows.List()
-		at := slices.IndexFunc(windows, func(other desk.Window) bool { return other.PID == first.PID && other.ID != first.ID })
+		at := slices.IndexFunc(windows, func(other desk.Window) bool {
+			return other.PID == first.PID && other.ID != first.ID && !slices.ContainsFunc(older, other.Is)
+		})
 		if at >= 0 {
 			w = windows[at]
 		}

@@ -99,9 +99,9 @@ func (s *Session) setBesideLine(ctx context.Context, e *Element, set func() erro
 	if err := set(); err != nil || e.Traits().Scripted || e.Traits().CommitsByKey {
 		return err
 	}
-	t, err := s.Reader.ReadNow(ctx, e.Tree.Window.ID, desk.ReadOptions{NoCells: true})
-	if err != nil {
-		return err
+	t, _ := s.Reader.ReadNow(ctx, e.Tree.Window.ID, desk.ReadOptions{NoCells: true})
+	if t == nil {
+		return nil // it may have closed on that, which reading the value back will tell
 	}
 	origin := t.Focus()
 	if origin == nil || origin.Ref == e.Ref || !origin.IsEditable() || !isFormLine(s.Reader.Element(origin)) {

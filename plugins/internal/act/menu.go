@@ -138,6 +138,11 @@ func (s *Session) nextMenuItem(ctx context.Context, parent *Element, name string
 	var opened time.Time
 	clicked := time.Now()
 	isNew := func(it *ui.Item) bool { return inMenu(it) && !before[it.Ref] }
+	isInNewPopup := func(it *ui.Item) bool { // the parent's tree is from before the click
+		return inMenu(it) && isInPopup(it, slices.DeleteFunc(slices.Clone(it.Tree.Popups), func(w desk.Window) bool {
+			return slices.ContainsFunc(parent.Tree.Popups, w.Is)
+		}))
+	}
 	_, err := until.True(ctx, EffectTimeout, func() (bool, error) {
 		t, err := s.readMenus(ctx, parent.Tree.Window)
 		if err != nil {
@@ -149,7 +154,7 @@ func (s *Session) nextMenuItem(ctx context.Context, parent *Element, name string
 			if err != nil {
 				return false, err
 			}
-			if untold = ui.Filter(untold, isNew); len(items) == 0 {
+			if untold = ui.Filter(untold, isInNewPopup); len(items) == 0 {
 				items = untold
 			}
 			found = ui.Named(untold, name)
@@ -181,7 +186,11 @@ func isPlaced(it *ui.Item) bool {
 	if n.Traits.InlineMenus || n.Traits.SubmenusInPlace && !n.Popup {
 		return true
 	}
-	return slices.ContainsFunc(it.Tree.Popups, func(w desk.Window) bool { return desk.Centre(n.Box).In(w.Client) })
+	return isInPopup(it, it.Tree.Popups)
+}
+
+func isInPopup(it *ui.Item, popups []desk.Window) bool {
+	return slices.ContainsFunc(popups, func(w desk.Window) bool { return desk.Centre(it.Node.Box).In(w.Client) })
 }
 
 // isCommand reports whether an item is known to open no submenu. A path that is too long must not run it.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/deskhost/deskhost/plugins/internal/desk"
@@ -133,6 +134,10 @@ func (s *Session) SetText(ctx context.Context, e *Element, text string) (string,
 		return "", fmt.Errorf("%s takes one line, and the value has several", e)
 	}
 	leave, err := s.replaceText(ctx, e, text)
+	if leave != nil {
+		leave = sync.OnceValue(leave)
+		defer func() { _ = leave() }() // also after a failure, or the next keys would go here
+	}
 	if err != nil {
 		return "", err
 	}

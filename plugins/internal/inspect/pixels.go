@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -82,13 +83,12 @@ func (r *Reader) UntoldInPopups(ctx context.Context, t *ui.Tree) ([]*ui.Item, er
 	return ui.Items(r.readPopups(ctx, scene, t)...), nil
 }
 
-// withAllDrawn is withCanvases for a search that has found nothing, and so has the time for all untold text.
-func (r *Reader) withAllDrawn(ctx context.Context, scene *desk.Scene, trees ...*ui.Tree) []*ui.Tree {
-	all := r.withCanvases(ctx, scene, trees...)
+// withUntold adds all other text that no element accounts for. A search that has found nothing has the time for that.
+func (r *Reader) withUntold(ctx context.Context, scene *desk.Scene, trees []*ui.Tree) []*ui.Tree {
 	for _, t := range trees {
-		all = append(all, r.readUntold(ctx, scene, t, t.Window.Content)...)
+		trees = append(trees, r.readUntold(ctx, scene, t, t.Window.Content)...)
 	}
-	return all
+	return trees
 }
 
 // readUntold is readDrawn for the text in an area that no element accounts for.
@@ -97,9 +97,10 @@ func (r *Reader) readUntold(ctx context.Context, scene *desk.Scene, t *ui.Tree, 
 	if !ok || area.Empty() {
 		return nil
 	}
-	untold := r.readDrawn(ctx, scene, t.Window, desk.ReadOptions{Areas: []image.Rectangle{area}, Except: told})
+	inPlace := &Reader{Backend: r.Backend} // a guess is no reason to raise a window
+	untold := inPlace.readDrawn(ctx, scene, t.Window, desk.ReadOptions{Areas: []image.Rectangle{area}, Except: told})
 	if area == t.Window.Content && !t.HasUntoldPopup() { // withCanvases reads that
-		untold = append(untold, r.readPopups(ctx, scene, t)...)
+		untold = append(untold, inPlace.readPopups(ctx, scene, t)...)
 	}
 	return untold
 }
@@ -145,10 +146,17 @@ func (r *Reader) byPixelRef(ctx context.Context, scene *desk.Scene, ref string) 
 	if err != nil {
 		return nil, err
 	}
-	for _, each := range r.withAllDrawn(ctx, scene, t) {
-		if it := each.ByRef(ref); it != nil {
-			return it, nil
+	find := func(trees []*ui.Tree) (found *ui.Item) {
+		for _, each := range trees {
+			found = cmp.Or(found, each.ByRef(ref))
 		}
+		return found
+	}
+	if it := find(r.withCanvases(ctx, scene, t)); it != nil {
+		return it, nil
+	}
+	if it := find(r.readUntold(ctx, scene, t, t.Window.Content)); it != nil {
+		return it, nil
 	}
 	return nil, desk.StaleRef(ref)
 }

@@ -76,10 +76,13 @@ func (r *Reader) rootsToPrint(ctx context.Context, o PrintOptions) ([]*ui.Item, 
 		return nil, fmt.Errorf("window %s is minimized; restore it with manage_window, op focus", w)
 	}
 	trees, err := r.readWithDialogs(ctx, scene, w, opts)
+	trees = r.withCanvases(ctx, scene, trees...)
 	if o.Query != "" && o.Offscreen {
-		return ui.Roots(r.withAllDrawn(ctx, scene, trees...)), err
+		if _, found := ui.Render(ui.Roots(trees), ui.RenderOptions{Query: o.Query}); !found {
+			trees = r.withUntold(ctx, scene, trees)
+		}
 	}
-	return ui.Roots(r.withCanvases(ctx, scene, trees...)), err
+	return ui.Roots(trees), err
 }
 
 // ReadText is all the text of a target: a field's content, or else what the element and everything

@@ -82,7 +82,10 @@ func (r *Reader) byName(ctx context.Context, scene *desk.Scene, t ui.Target, use
 			}
 		}
 		if opts.Offscreen && len(ui.Find(trees, t.Name, t.Role)) == 0 {
-			trees = r.withAllDrawn(ctx, scene, trees...)
+			hasOtherRole := len(ui.Find(trees, t.Name, "")) > 0 // OCR would find that again, and knows no roles
+			if trees = r.withCanvases(ctx, scene, trees...); !hasOtherRole && len(ui.Find(trees, t.Name, t.Role)) == 0 {
+				trees = r.withUntold(ctx, scene, trees)
+			}
 		}
 		if t.Nth != "" {
 			if it, err := t.PickNth(ui.Find(trees, t.Name, t.Role)); err == nil || opts.Offscreen {

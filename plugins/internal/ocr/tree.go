@@ -57,7 +57,7 @@ func (t *Tree) Read(ctx context.Context, scene *desk.Scene, w desk.Window, opts 
 			return nil, err
 		}
 	}
-	giveRefs(r)
+	giveRefs(r, len(opts.Except) > 0)
 	return r, nil
 }
 
