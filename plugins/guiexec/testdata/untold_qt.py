@@ -32,6 +32,15 @@ baskets.addItem("Shopping")
 baskets.itemClicked.connect(lambda _: notes.setFocus())
 form.addRow(baskets, notes)
 
+albums = QtWidgets.QTreeWidget(maximumHeight=60)
+albums.setHeaderLabels(["Album", "Hidden year"])
+albums.addTopLevelItem(QtWidgets.QTreeWidgetItem(["Blue Train", "1958"]))
+albums.hideColumn(1)
+editor, mode = QtWidgets.QLineEdit(accessibleName="Editor"), QtWidgets.QPushButton("Mode")
+mode.setFocusProxy(editor)
+form.addRow(albums)
+form.addRow(mode, editor)
+
 export = QtWidgets.QPushButton("Export")
 own = QtWidgets.QFileDialog.Option.DontUseNativeDialog
 export.clicked.connect(lambda: say("export", QtWidgets.QFileDialog.getSaveFileName(window, directory="/usr", options=own)[0]))

@@ -77,6 +77,10 @@ func hidesItsParts(n *desk.Node) bool {
 	return n.Is(desk.RoleStatusBar) && n.Traits.SilentStatusBars && len(n.Children) == 0 && !n.Offscreen
 }
 
+func isSilentWebView(n *desk.Node) bool {
+	return n.Is(desk.RoleDocumentWeb) && n.Name == "" && len(n.Children) == 0 && n.Box.Empty()
+}
+
 // isMuchBlank reports whether pictures fill a fifth of the window.
 func (t *Tree) isMuchBlank() bool {
 	blank := 0

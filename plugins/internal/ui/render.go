@@ -35,6 +35,9 @@ func Render(roots []*Item, o RenderOptions) (text string, found bool) {
 		if o.Query == "" && root.Node.Find(hidesItsParts) != nil {
 			notes = append(notes, "[the status bar may show more: read_text and query read it by OCR]")
 		}
+		if !root.Tree.Lacks(desk.StillLoading) && root.Node.Find(isSilentWebView) != nil {
+			notes = append(notes, "[a web view tells nothing of its page: read_text reads it by OCR]")
+		}
 		if root.Tree.Interrupted != nil {
 			notes = append(notes, "[cut: the application stopped answering or is slow, so this is only a part; try again]")
 		} else if root.Tree.Lacks(desk.TooLarge) {

@@ -1,6 +1,7 @@
 package toolkit
 
 import (
+	"cmp"
 	"html"
 	"strings"
 
@@ -25,7 +26,8 @@ func qt() *Profile {
 		if !n.States.Has(desk.Showing) && n.Place == nil && !n.Box.Empty() {
 			return Hidden // what has only scrolled away still says that it shows
 		}
-		if isShelved(n) {
+		isHiddenColumn := n.Place != nil && n.Place.Y == desk.HeaderRow && n.Raw.Dx() == 0 && n.Raw.Dy() > 0
+		if isShelved(n) || isHiddenColumn {
 			return Hidden
 		}
 		return visibility(n)
@@ -63,14 +65,16 @@ func qt() *Profile {
 	return p
 }
 
-// settleFocus takes the focus from the current row of each view if another widget has it. Those rows always claim it.
+// settleFocus takes the focus from what claims it while another widget has it: the current row of each view,
+// and a button that passes its focus on to an editor.
 func settleFocus(window *desk.Node) {
-	widget := window.Find(func(n *desk.Node) bool { return n.Place == nil && n.States.Has(desk.Focused) })
-	if widget == nil {
+	isWidget := func(n *desk.Node) bool { return n.Place == nil && n.States.Has(desk.Focused) }
+	widget := window.Find(func(n *desk.Node) bool { return isWidget(n) && n.HoldsText })
+	if widget = cmp.Or(widget, window.Find(isWidget)); widget == nil {
 		return
 	}
 	for n := range window.All() {
-		if n.Place != nil && !n.Popup && !n.Within(widget) {
+		if (n.Place != nil || n.Is(desk.RoleButton)) && !n.Popup && !n.Within(widget) {
 			n.States &^= desk.Focused
 		}
 	}
