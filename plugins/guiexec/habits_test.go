@@ -145,6 +145,13 @@ func TestWhatQtLeavesUntold(t *testing.T) {
 			t.Error(reply)
 		}
 	})
+	t.Run("a hidden column, and a button that passes its focus on", func(t *testing.T) {
+		d.do(t, "click", args{"name": "Editor"})
+		tree := reader.do(t, "ui_detection", args{"offscreen": true}, `columnheader "Album"`)
+		if strings.Contains(tree, "Hidden year") || strings.Count(tree, "focused") != 1 {
+			t.Error(tree)
+		}
+	})
 	t.Run("a path that begins with another is saved to", func(t *testing.T) {
 		if err := errors.Join(os.Mkdir(d.Home+"/d", 0o755), os.WriteFile(d.Home+"/doc7.lyx", nil, 0o644)); err != nil {
 			t.Fatal(err)
@@ -220,4 +227,13 @@ func TestATooltipTakesNoClick(t *testing.T) {
 	})
 	d.do(t, "click", args{"name": "Lower"})
 	prints(t, app, "Lower")
+}
+
+func TestAClickThatADialogCutsShortCostsNoLaterOne(t *testing.T) {
+	d := start(t)
+	app := d.python(t, "interrupted_gtk4.py", "Add")
+	d.refuse(t, "set_value", args{"name": "Size", "value": "Large"}, `opened: window "Notice"`)
+	d.do(t, "click", args{"name": "Dismiss"}, "closed")
+	d.do(t, "click", args{"name": "Add"})
+	prints(t, app, "Add")
 }

@@ -47,7 +47,26 @@ func (s *Session) chooseInCombo(ctx context.Context, e *Element, value string) (
 	if err != nil {
 		return "", err
 	}
-	return awaitChoice(ctx, e, value)
+	got, err := awaitChoice(ctx, e, value)
+	if err != nil {
+		s.releaseList(ctx, e)
+	}
+	return got, err
+}
+
+// releaseList serves desk.Traits.ListsKeepClicks after a choice that has failed. A click on the box closes
+// its list, and does no more while a modal dialog blocks the window. Escape might close that dialog.
+func (s *Session) releaseList(ctx context.Context, e *Element) {
+	scene, err := s.Reader.Scene()
+	if err != nil || !e.Traits().ListsKeepClicks || len(scene.ModalsOf(e.Tree.Window)) == 0 || e.Refresh(ctx) != nil {
+		return
+	}
+	for _, p := range aims(e.Node, e.Node.Box) {
+		if _, covered := s.checkWindow(e, p); covered == nil {
+			_ = s.clickAt(ctx, p) // the failure is told either way
+			return
+		}
+	}
 }
 
 func awaitChoice(ctx context.Context, e *Element, value string) (got string, err error) {

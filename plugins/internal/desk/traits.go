@@ -56,6 +56,7 @@ type Traits struct {
 	Overlays             bool // an element takes the focus although another covers it
 	LosesScrolledBoxes   bool // in a pane that has been scrolled, a widget that shows may have no box
 	SelectsAsPathIsTyped bool // a file dialog may keep a file selected that the start of a typed path has named, and take that
+	ListsKeepClicks      bool // once a dialog has cut a click in a drop-down's list short, the list swallows the next click anywhere
 	SilentStatusBars     bool // a status bar tells its message, but not the labels and buttons beside that
 	DrawsInPanels        bool // an empty panel that takes the focus is drawn by its application, as a canvas is
 	StretchedToggles     bool // a check box may reach far beyond the part that takes clicks

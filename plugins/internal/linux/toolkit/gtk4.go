@@ -18,6 +18,7 @@ func gtk4Base(name string) *Profile {
 	p.Libraries = []string{"/libgtk-4"}
 	p.WindowCoordinates, p.NoCollection = true, true
 	p.Choice, p.ChoiceInChild, p.LazyLists = ChoiceUntold, true, true
+	p.ListsKeepClicks = true
 	p.NamesFromLabels, p.TogglesAreButtons, p.UntoldSubmenus, p.BarValueInChild = true, true, true, true
 	p.LeaksMaskedText, p.TextNeedsEnd = true, true
 	p.NoSelection = true // 4.8 selects, and never answers
