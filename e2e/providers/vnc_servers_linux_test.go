@@ -15,6 +15,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -211,10 +212,20 @@ func (w *wire) carry(near net.Conn, to string) {
 	w.conns, w.connected = append(w.conns, near, far), w.connected+1
 	w.mu.Unlock()
 	go func() {
-		defer far.Close()
-		_, _ = io.Copy(far, near)
+		if _, err := io.Copy(far, near); !errors.Is(err, net.ErrClosed) {
+			_ = far.Close()
+		}
 	}()
 	_, _ = io.Copy(near, far)
+}
+
+// cutUnnoticed leaves the server's end open, as a network that fails does.
+func (w *wire) cutUnnoticed() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for pair := range slices.Chunk(w.conns, 2) {
+		_ = pair[0].Close()
+	}
 }
 
 func (w *wire) cut() {

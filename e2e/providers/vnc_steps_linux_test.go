@@ -305,7 +305,11 @@ func (s *vncSuite) wantNothingHeld(t *testing.T) {
 
 func (s *vncSuite) rejoin(t *testing.T) {
 	result := s.holdUp(t, 2000)
-	s.wire.cut()
+	if strings.Contains(t.Name(), "wayvnc") { // the others are set to refuse a second viewer
+		s.wire.cutUnnoticed()
+	} else {
+		s.wire.cut()
+	}
 	(<-result).WantError(t, "link to the VNC server broke", "not be repeated")
 	s.wantNothingHeld(t)
 }

@@ -112,6 +112,11 @@ func (r *relay) releaseLeftovers(l *link) {
 		events = slices.Delete(events, 0, 1) // on a new link that would be a second press
 		d.lostButton = true
 	}
+	if d.link != l && len(d.Held) > 0 {
+		// wayvnc gives each link a keyboard of its own, and drops the release of a key that is not down on that one.
+		// Any key tells the window anew what is held, and ends its repeating.
+		events = append(events, rfb.Event{Key: uint32(desk.Ctrl), Down: true}, rfb.Event{Key: uint32(desk.Ctrl)})
+	}
 	if l.Send(events...) != nil {
 		return
 	}
