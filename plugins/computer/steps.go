@@ -90,7 +90,7 @@ func click(a action) (input, error) {
 		if err != nil {
 			return "", err
 		}
-		return fmt.Sprintf("Clicked %s.", p), s.Input.Hold(ctx, modifiers, func() error { return s.Input.Click(p.Screen, button, count) })
+		return fmt.Sprintf("Clicked %s.", p), s.Input.Hold(ctx, modifiers, func() error { return s.ClickPoint(p.Screen, button, count) })
 	}, errors.Join(errPlace, errButton, errModifiers)
 }
 

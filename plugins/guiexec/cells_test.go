@@ -31,7 +31,9 @@ func TestCalcNeitherCompletesNorCorrectsWhatIsTyped(t *testing.T) {
 	quietly("type_text", args{"name": "B3", "text": "=1+"}, verified)
 	quietly("type_text", args{"text": "4\tTWo", "submit": true}, `B3 shows "5"`)
 	d.do(t, "set_value", args{"name": "AC500", "value": "far"}, verified, `cell "AC500"`)
-	quietly("set_value", args{"name": "AC500", "value": ""}, verified)
+	for _, value := range []string{"a", "b", "c", ""} { // so fast that two clicks on the cell may count as a double one
+		quietly("set_value", args{"name": "AC500", "value": value}, verified)
+	}
 	d.do(t, "click", args{"name": "A1"}, `value="A1"`)
 	// Once the cell under the cursor has been read, it goes on telling that text.
 	d.do(t, "press_keys", args{"keys": "shift+Right Delete"}, `cell "A1"`, "now empty")

@@ -38,7 +38,7 @@ func (e *executor) click(ctx context.Context, in clickArgs) (sdk.Result, error) 
 				return "", err
 			}
 		}
-		err = s.Input.Hold(ctx, modifiers, func() error { return s.Input.Click(p.Screen, button, count) })
+		err = s.Input.Hold(ctx, modifiers, func() error { return s.ClickPoint(p.Screen, button, count) })
 		verb := [...]string{"Clicked", "Double-clicked", "Triple-clicked"}[count-1]
 		if button != desk.Left {
 			return fmt.Sprintf("%s %s with the %s button.", verb, p, in.Button), err

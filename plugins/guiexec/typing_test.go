@@ -2,6 +2,7 @@ package guiexec_test
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -64,6 +65,23 @@ func TestSubmitSeesTheDialogClose(t *testing.T) {
 	said := d.do(t, "type_text", args{"role": "textbox", "text": "abc", "submit": true})
 	if got := app.Wait(t); got != "abc\n" || !strings.Contains(said, "closed: window") {
 		t.Errorf("got %q, and the reply:\n%s", got, said)
+	}
+}
+
+// Two clicks in a row would select the word, and the text would replace it.
+func TestTypingAtAPointThatWasJustClicked(t *testing.T) {
+	d := start(t)
+	word := strings.Repeat("w", 30)
+	app := d.Launch(t, "zenity", "--entry", "--entry-text", word)
+	d.do(t, "press_keys", args{"keys": "Home"})
+	_, at, _ := strings.Cut(d.do(t, "click", args{"role": "textbox", "observe": "none"}), " at ")
+	var x, y int
+	if _, err := fmt.Sscanf(at, "%d,%d", &x, &y); err != nil {
+		t.Fatal(err)
+	}
+	d.do(t, "type_text", args{"x": x, "y": y, "text": "i", "submit": true})
+	if got := app.Wait(t); strings.Replace(got, "i", "", 1) != word+"\n" || got == word+"\n" {
+		t.Errorf("got %q, want an i inside the word", got)
 	}
 }
 

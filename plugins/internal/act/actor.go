@@ -33,8 +33,11 @@ type Actor struct {
 
 	camera  *shot.Camera
 	drivers []Driver
-	actedOn *Element // by the last action; guarded by the input lock
 	last    atomic.Pointer[lastReply]
+
+	// These are guarded by the input lock.
+	actedOn   *Element // by the last action
+	lastClick pastClick
 }
 
 // New returns an actor that hands what they know to the drivers.

@@ -105,6 +105,9 @@ func (s *Session) focusPoint(ctx context.Context, t ui.Target) (*Field, error) {
 	if err != nil {
 		return nil, err
 	}
+	if _, err := s.awaitSingle(ctx, p.Screen); err != nil {
+		return nil, err
+	}
 	if err := s.clickAt(ctx, p.Screen); err != nil {
 		return nil, err
 	}

@@ -6,57 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"image"
-	"time"
 
 	"github.com/deskhost/deskhost/plugins/internal/desk"
 	"github.com/deskhost/deskhost/plugins/internal/ui"
 	"github.com/deskhost/deskhost/plugins/internal/until"
 )
-
-// Click reaches an element and clicks it, as one step of a longer action.
-func (s *Session) Click(ctx context.Context, e *Element) error {
-	p, err := s.Reach(ctx, e)
-	return s.clickReached(ctx, e, p, err)
-}
-
-// reachAnew reaches what find returns, and calls find again if that has gone meanwhile. A page may draw
-// a list anew at any time, with new elements for the same rows.
-func (s *Session) reachAnew(ctx context.Context, find func() (*Element, error)) (e *Element, p image.Point, err error) {
-	for deadline := time.Now().Add(EffectTimeout); ; {
-		if e, err = find(); err != nil {
-			return nil, p, err
-		}
-		if p, err = s.Reach(ctx, e); !errors.Is(err, desk.ErrStale) || time.Now().After(deadline) {
-			return e, p, err
-		}
-	}
-}
-
-// ClickAnew is Click by way of reachAnew.
-func (s *Session) ClickAnew(ctx context.Context, find func() (*Element, error)) error {
-	e, p, err := s.reachAnew(ctx, find)
-	if e == nil {
-		return err
-	}
-	return s.clickReached(ctx, e, p, err)
-}
-
-func (s *Session) clickReached(ctx context.Context, e *Element, p image.Point, unreached error) error {
-	if unreached != nil {
-		return s.activate(ctx, e, unreached)
-	}
-	if err := s.clearTooltip(ctx, p); err != nil {
-		return err
-	}
-	return s.clickAt(ctx, p)
-}
-
-func (s *Session) clickAt(ctx context.Context, p image.Point) error {
-	if err := s.Input.Click(p, desk.Left, 1); err != nil {
-		return err
-	}
-	return s.Input.CatchUp(ctx)
-}
 
 // Reach makes an element ready for the pointer, and returns the point at which to hit it. It raises
 // the window and scrolls, and fails if a click there would do nothing or go to something else.

@@ -89,5 +89,5 @@ func (s *Session) toggleOption(ctx context.Context, option *Element) error {
 		return err
 	}
 	ctrl, _ := desk.ParseModifiers([]string{"ctrl"})
-	return s.Input.Hold(ctx, ctrl, func() error { return s.Input.Click(p, desk.Left, 1) })
+	return s.Input.Hold(ctx, ctrl, func() error { return s.ClickPoint(p, desk.Left, 1) })
 }

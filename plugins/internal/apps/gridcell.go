@@ -70,7 +70,7 @@ func openEditor(ctx context.Context, s *act.Session, cell *act.Element) (editor 
 	if err != nil {
 		return nil, err
 	}
-	if err := s.Input.Click(p, desk.Left, 2); err != nil {
+	if err := s.ClickPoint(p, desk.Left, 2); err != nil {
 		return nil, err
 	}
 	opened := func() (bool, error) {
