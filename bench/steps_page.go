@@ -63,29 +63,35 @@ func pageSteps(r *run, s *stages) error {
 	}
 
 	typed := 0
-	replace := func(send func(text string) (result, error)) (result, string, error) {
-		typed++
-		text := fmt.Sprint("Ada Lovelace ", typed)
-		done, err := send(text)
-		return done, "Echo: " + strings.ToUpper(text), err
+	replace := func(what, name string, rounds int, t target, send func(host *server, text string) (result, error)) error {
+		next := func() (text, shows string) {
+			typed++
+			text = fmt.Sprint(name, " ", typed)
+			return text, "Echo: " + strings.ToUpper(text)
+		}
+		return r.race(what, s, rounds, func(host *server, _ int) (result, string, error) {
+			text, shows := next()
+			done, err := send(host, text)
+			return done, shows, err
+		}, t, r.stepper(playwrightName, func(int) (result, string, error) {
+			text, shows := next()
+			done, err := peer.act("browser_type", object{"target": refs["Name"], "text": text})
+			return done, shows, err
+		}))
 	}
-	typist := r.stepper(playwrightName, func(int) (result, string, error) {
-		return replace(func(text string) (result, error) {
-			return peer.act("browser_type", object{"target": refs["Name"], "text": text})
-		})
-	})
-	err = r.race("Replace a field's text on a page", s, 30, func(host *server, _ int) (result, string, error) {
-		return replace(func(text string) (result, error) {
-			return host.call(typeTool, object{"name": "Name", "text": text, "replace": true})
-		})
-	}, atMost(2), typist)
-	if err != nil {
+	typeText := func(host *server, text string) (result, error) {
+		return host.call(typeTool, object{"name": "Name", "text": text, "replace": true})
+	}
+	setValue := func(host *server, text string) (result, error) {
+		return host.call(valueTool, object{"name": "Name", "value": text})
+	}
+	if err := replace("Replace a field's text on a page", "Ada Lovelace", 30, atMost(2), typeText); err != nil {
 		return err
 	}
-	err = r.race("The same with set_value, which waits to see that it lasts", s, 10, func(host *server, _ int) (result, string, error) {
-		return replace(func(text string) (result, error) { return host.call(valueTool, object{"name": "Name", "value": text}) })
-	}, noTarget, typist)
-	if err != nil {
+	if err := replace("The same with accents, which are pasted", "Zoë Ångström", 30, noTarget, typeText); err != nil {
+		return err
+	}
+	if err := replace("The same with set_value, which waits to see that it lasts", "Ada Lovelace", 10, noTarget, setValue); err != nil {
 		return err
 	}
 

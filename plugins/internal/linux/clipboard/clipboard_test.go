@@ -9,7 +9,9 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
+	"github.com/jezek/xgb"
 	"github.com/jezek/xgb/xproto"
 
 	"github.com/deskhost/deskhost/internal/poll"
@@ -108,6 +110,25 @@ func TestTextOfAnySizeCrossesBothWays(t *testing.T) {
 		}
 		f.set("")
 		f.holds("")
+	}
+}
+
+// Without that, about one paste in seven stalls in Chromium.
+func TestAnAnswerIsFollowedByAnEventThatWakesTheRequestor(t *testing.T) {
+	f := start(t, clipboard.Clipboard, bare)
+	f.set(sample)
+	window, err := f.X.NewWindow()
+	f.check(err)
+	events := f.X.Subscribe(func(e xgb.Event) bool {
+		message, ok := e.(xproto.ClientMessageEvent)
+		return ok && message.Window == window
+	})
+	defer events.Close()
+	xproto.ConvertSelection(f.X.X, window, f.X.Atom(f.selection), f.X.Atom("TARGETS"), xproto.AtomString, xproto.TimeCurrentTime)
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	if _, err := events.Next(ctx); err != nil {
+		t.Errorf("no event followed the answer: %v", err)
 	}
 }
 

@@ -19,6 +19,9 @@ import (
 // pieceBytes is the most that goes into one request, whose limit is 256 KiB.
 const pieceBytes = 240 << 10
 
+// wakeAfter is the time that a requestor gets to take an answer by itself.
+const wakeAfter = 5 * time.Millisecond
+
 // ErrReplaced means that something else was copied before the offer was fetched.
 var ErrReplaced = errors.New("the clipboard was replaced before the text was pasted")
 
@@ -183,8 +186,16 @@ func (o *Offer) put(r xproto.SelectionRequestEvent, c content) {
 
 // notify returns once the server has passed the answer on.
 func (o *Offer) notify(r xproto.SelectionRequestEvent) error {
+	time.AfterFunc(wakeAfter, func() { o.wake(r.Requestor) })
 	event := xproto.SelectionNotifyEvent{Time: r.Time, Requestor: r.Requestor, Selection: r.Selection, Target: r.Target, Property: r.Property}
 	return xproto.SendEventChecked(o.conn.X, false, r.Requestor, xproto.EventMaskNoEvent, string(event.Bytes())).Check()
+}
+
+// wake sends an event that means nothing. Chromium may queue a quick answer without looking at it,
+// and then sleeps until the next event, which can be seconds away.
+func (o *Offer) wake(w xproto.Window) {
+	event := xproto.ClientMessageEvent{Format: 32, Window: w, Type: o.conn.Atom("_DESKHOST_WAKE"), Data: xproto.ClientMessageDataUnionData32New(make([]uint32, 5))}
+	xproto.SendEvent(o.conn.X, false, w, xproto.EventMaskNoEvent, string(event.Bytes()))
 }
 
 func words[W ~uint32](kind xproto.Atom, values ...W) content {
