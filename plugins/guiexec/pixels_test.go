@@ -97,3 +97,24 @@ func TestWindowsWithoutATreeAreReadByOCR(t *testing.T) {
 		r.refuse(t, "ui_detection", args{"window": "Order"}, "has no accessibility tree", "tesseract-ocr", "screenshot")
 	})
 }
+
+// As over VNC: the theme is the stock one, whose ring around the focused field is thick, and fades in and out.
+func TestAGTKFormWithoutItsTree(t *testing.T) {
+	d := start(t)
+	r := d.reader(t)
+	app := d.Launch(t, "env", "NO_AT_BRIDGE=1", "zenity", "--forms", "--add-entry=Name", "--add-entry=City")
+	r.do(t, "wait_for", args{"name": "City", "timeout_ms": patience})
+	if tree := r.do(t, "ui_detection", nil, `textbox "Name"`, `textbox "City"`); strings.Contains(tree, "value=") {
+		t.Errorf("an empty field has a value:\n%s", tree)
+	}
+	for _, keys := range []string{"Tab", "shift+Tab", "Tab", "shift+Tab"} {
+		d.do(t, "press_keys", args{"keys": keys}, "The screen changed")
+	}
+	d.do(t, "type_text", args{"name": "Name", "text": "Zoë Ångström"})
+	d.do(t, "press_keys", args{"keys": "Tab"})
+	r.do(t, "wait_for", args{"text": "Zoë Ångström", "timeout_ms": patience}, `textbox "Name"`)
+	d.do(t, "click", args{"name": "OK"})
+	if got := app.Wait(t); got != "Zoë Ångström|\n" {
+		t.Errorf("got %q", got)
+	}
+}

@@ -29,6 +29,11 @@ func (w *watch) awaitReaction(ctx context.Context) (after *ui.Snapshot, pixels s
 		pixels, err = w.pixels.Wait(ctx, settle.Options{Least: left, FirstChange: left})
 		after = w.read(ctx)
 	}
+	// Until it ends, a small fade looks like a spinner. It may be all that shows of a focus that has moved.
+	if err == nil && pixels.Animating && !pixels.Changed && ui.Diff(w.before, after) == "" {
+		pixels, err = w.pixels.Wait(ctx, settle.Options{})
+		after = w.read(ctx)
+	}
 	return after, pixels, err
 }
 

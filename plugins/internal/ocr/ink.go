@@ -3,6 +3,7 @@ package ocr
 import (
 	"image"
 	"image/color"
+	"image/draw"
 	"slices"
 
 	"github.com/deskhost/deskhost/plugins/internal/pixels"
@@ -16,6 +17,8 @@ const (
 	sameColour = 4
 	// largestGlyph is the size from which a region is no character.
 	largestGlyph = 64
+	// leastUpright is the height from which a thin stroke is no letter of usual size.
+	leastUpright = 17
 	// faint is the least contrast that counts as ink.
 	faint = 40
 )
@@ -44,7 +47,7 @@ func (r region) isSurface() bool {
 // isLine reports whether r, which is no surface, is a rule or a frame.
 func (r region) isLine() bool {
 	w, h := r.box.Dx(), r.box.Dy()
-	isRule := h <= 2 && w >= 24 || w == 1 && h >= 17
+	isRule := h <= 2 && w >= 24 || w == 1 && h >= leastUpright
 	isFrame := w >= 20 && h >= 16 && r.pixels <= 2*(w+h)
 	return isRule || isFrame || max(w, h) >= largestGlyph
 }
@@ -75,7 +78,30 @@ func separate(f pixels.Frame) (ink *image.Gray, panels []image.Rectangle) {
 		}
 	}
 	eraseDots(ink)
+	eraseRings(ink, regions, panels)
 	return ink, panels
+}
+
+// eraseRings takes out the thick frame that shows the focus around a field. Its round corners cut it
+// into pieces that are no lines, and one of those would join the label beside it.
+func eraseRings(ink *image.Gray, regions []region, panels []image.Rectangle) {
+	for _, r := range regions {
+		thickness := r.box.Dx()
+		if thickness < 2 || thickness > 4 || r.box.Dy() < leastUpright {
+			continue
+		}
+		for _, panel := range panels {
+			ring := panel.Inset(-thickness)
+			if r.box.Max.X != panel.Min.X || !r.box.In(ring) || 3*r.box.Dy() < 2*panel.Dy() {
+				continue // it is not the left side of this one
+			}
+			top, bottom, left, right := ring, ring, ring, ring
+			top.Max.Y, bottom.Min.Y, left.Max.X, right.Min.X = panel.Min.Y, panel.Max.Y, panel.Min.X, panel.Max.X
+			for _, side := range []image.Rectangle{top, bottom, left, right} {
+				draw.Draw(ink, side, image.Black, image.Point{}, draw.Src)
+			}
+		}
+	}
 }
 
 // eraseDots takes out the dotted frame that shows the focus, with which its text cannot be read.

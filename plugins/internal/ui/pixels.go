@@ -81,10 +81,13 @@ func pixelLines(items []*Item) (lines []string) {
 	return lines
 }
 
-// startsInPixels reports whether a text begins in an item from OCR. It may go on in the rest of the line.
+// startsInPixels reports whether a text begins in an item from OCR. But for a field's, it may go on in the rest of the line.
 func (it *Item) startsInPixels(text string) bool {
-	if !it.Tree.FromPixels() || it.Parent == nil || it.Entry != nil {
+	if !it.Tree.FromPixels() || it.Parent == nil {
 		return false
+	}
+	if it.Entry != nil {
+		return strings.Contains(desk.FoldLookalikes(it.Value), desk.FoldLookalikes(text))
 	}
 	siblings := it.Parent.Children
 	rest := Filter(siblings[slices.Index(siblings, it):], func(other *Item) bool { return desk.SameLine(it.Node.Box, other.Node.Box) })
