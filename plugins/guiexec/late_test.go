@@ -14,6 +14,12 @@ func TestWhatComesLate(t *testing.T) {
 		launch(t)
 		d.do(t, "click", args{"name": "Ask"}, `opened: window "Question"`)
 	})
+	t.Run("a small change is not yet the answer of a dialog's button", func(t *testing.T) {
+		launch(t)
+		d.do(t, "click", args{"name": "Ask"})
+		d.reader(t).do(t, "wait_for", args{"name": "Keep", "timeout_ms": patience})
+		d.do(t, "click", args{"name": "Keep"}, `closed: window "Question"`)
+	})
 	t.Run("text that shows is not yet the answer to Enter", func(t *testing.T) {
 		launch(t)
 		d.do(t, "type_text", args{"name": "Sum", "text": "1+1", "submit": true}, "Worked out")

@@ -9,6 +9,9 @@ def ask():
     dialog, answer = Gtk.Dialog(title="Question", transient_for=window, modal=True), Gtk.Entry()
     answer.connect("activate", lambda _: print("answer", answer.get_text(), flush=True))
     dialog.get_content_area().add(answer)
+    keep = Gtk.Button(label="Keep", relief=Gtk.ReliefStyle.NONE, halign=Gtk.Align.START)
+    keep.connect("clicked", lambda _: (answer.set_text("Keeping"), GLib.timeout_add(200, dialog.destroy)))
+    dialog.get_content_area().add(keep)
     dialog.show_all()
 
 

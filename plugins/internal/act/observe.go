@@ -109,8 +109,12 @@ func (w *watch) report(ctx context.Context, done string) sdk.Result {
 	return sdk.Result{Text: done + "\n" + seen + w.late, Images: images}
 }
 
-// awaitAnswer waits for a dialog to close or to open another. The screen is still meanwhile.
+// awaitAnswer waits for a dialog to close or to open another, after a key or a button that may answer it.
+// Meanwhile the screen is still, or shows a small change that would pass for the whole effect.
 func (w *watch) awaitAnswer(ctx context.Context) error {
+	if e := w.actedOn; e != nil && w.aimedAt == "button" && e.Tree.Window.Type == "dialog" && e.Tree.Window.TransientFor != 0 {
+		w.answered = &e.Tree.Window
+	}
 	if w.answered == nil {
 		return nil
 	}
