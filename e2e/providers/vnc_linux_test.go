@@ -133,6 +133,18 @@ func TestVNCTypesAllTextAsKeysIfToldTo(t *testing.T) {
 	s.replace(t, "Zoë 日本語", "as keys")
 }
 
+// The server binds a key to each new character, and the window manager holds clicks back while it reads the keymap anew for each.
+func TestVNCKeysDoNotOvertakeAClickAfterNewCharacters(t *testing.T) {
+	t.Parallel()
+	s := startVNC(t, x11vnc(t, "None"), "")
+	s.awaitColour(t, blue)
+	s.replace(t, "ë日本語一二三四五六七八", "as keys")
+	s.do(t, "click", args{"x": 600, "y": 316, "observe": "none"})
+	s.do(t, "type_text", args{"text": "7", "observe": "none"})
+	s.do(t, "press_keys", args{"keys": "ctrl+j", "observe": "none"})
+	s.expect(t, "Street=7", "key ctrl+j")
+}
+
 func TestVNCPastesNoOtherTextIntoAStalledApplication(t *testing.T) {
 	t.Parallel()
 	s := startVNC(t, wayVNC(t, "None"), "")

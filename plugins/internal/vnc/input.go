@@ -13,10 +13,9 @@ import (
 	"github.com/deskhost/deskhost/plugins/internal/vnc/rfb"
 )
 
-// Neither an application nor a window manager can be asked whether it has caught up, so each is given time.
 const (
-	focusTime = 80 * time.Millisecond // after a click, to move the keyboard
-	readTime  = 25 * time.Millisecond // after any input
+	// readTime is given to an application after any input, since it cannot be asked whether it has caught up.
+	readTime = 25 * time.Millisecond
 	// clickGap keeps two clicks from sharing a timestamp, for which Chromium counts no double click.
 	clickGap = 10 * time.Millisecond
 )
@@ -28,10 +27,9 @@ type input struct {
 	relay *relay.Client
 	news  *follower
 
-	turn      chan struct{} // held by the caller in this process that has the lock, or waits for it; guards the rest
-	grant     relay.Grant
-	devices   *relay.Devices // of grant
-	clickedAt time.Time
+	turn    chan struct{} // held by the caller in this process that has the lock, or waits for it; guards the rest
+	grant   relay.Grant
+	devices *relay.Devices // of grant
 }
 
 func (in *input) Lock(ctx context.Context) (unlock func(), err error) {
@@ -77,16 +75,18 @@ func (in *input) deliver(batch relay.Input) error {
 	for _, e := range batch.Events {
 		clicked = in.devices.Note(e) != 0 || clicked
 	}
-	err := in.relay.Send(batch)
-	if clicked {
-		in.clickedAt = time.Now()
+	if !clicked {
+		return in.relay.Send(batch)
 	}
+	time.Sleep(in.devices.ClickDelay())
+	err := in.relay.Send(batch)
+	in.devices.ClickedAt = time.Now() // on a slow link it has only now arrived
 	return err
 }
 
 // Flush has only a click to wait for, since the other events were confirmed as they were sent.
 func (in *input) Flush(ctx context.Context) error {
-	return until.Sleep(ctx, time.Until(in.clickedAt.Add(focusTime)))
+	return until.Sleep(ctx, in.devices.KeyDelay())
 }
 
 func (in *input) CatchUp(ctx context.Context) error {

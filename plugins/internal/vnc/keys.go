@@ -15,13 +15,8 @@ import (
 	"github.com/deskhost/deskhost/plugins/internal/vnc/rfb"
 )
 
-const (
-	// spareKeys is how many different characters beyond ASCII go as keys to a server that cannot paste them.
-	// x11vnc binds each to an unused key, and drops the rest without a word.
-	spareKeys = 12
-	// batch is how many keys are sent before the server must confirm them.
-	batch = 32
-)
+// batch is how many keys are sent before the server must confirm them.
+const batch = 32
 
 // The keys of a US keyboard, without and with Shift.
 const (
@@ -32,7 +27,7 @@ const (
 var (
 	errPasteInstead = fmt.Errorf("a key for a character beyond ASCII is %w here, since a VNC server may drop it; type_text pastes such text", desk.ErrUnsupported)
 	errNoSpareKeys  = fmt.Errorf("nothing was typed: this VNC server cannot paste Unicode, and may drop keys once it has had %d different characters beyond ASCII; "+
-		`if it takes them all, set typing = "keys" in its desktop block`, spareKeys)
+		`if it takes them all, set typing = "keys" in its desktop block`, relay.SpareKeys)
 )
 
 func isRare(k desk.Key) bool { return k.IsCharacter() && k > '~' }
@@ -51,7 +46,7 @@ func (in *input) checkKeys(keys ...desk.Key) error {
 	if in.grant.Extended {
 		return errPasteInstead
 	}
-	if maps.Copy(rare, in.devices.Rare); len(rare) > spareKeys {
+	if maps.Copy(rare, in.devices.Rare); len(rare) > relay.SpareKeys {
 		return errNoSpareKeys
 	}
 	return nil

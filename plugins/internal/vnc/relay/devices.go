@@ -10,8 +10,22 @@ import (
 	"github.com/deskhost/deskhost/plugins/internal/vnc/rfb"
 )
 
-// wheel is the bits of the buttons that stand for the wheel.
-const wheel = 0b0111_1000
+const (
+	// wheel is the bits of the buttons that stand for the wheel.
+	wheel = 0b0111_1000
+	// SpareKeys is how many different characters beyond ASCII a server is trusted to keep a key for.
+	// x11vnc binds each to an unused key, and drops the rest without a word.
+	SpareKeys = 12
+)
+
+// An X11 window manager sees each click before the application does, and keys go past it. It cannot be asked
+// whether it has caught up, so it is given time.
+const (
+	focusTime = 80 * time.Millisecond // to pass a click on
+	// keymapTime is for each key that the server binds, after which it reads the whole keymap. Openbox takes 40 ms on an idle machine.
+	keymapTime  = 200 * time.Millisecond
+	keymapLimit = 3 * time.Second // for all such keys together
+)
 
 // Devices is the keyboard and the pointer as our own events have left them. A server tells nothing of them.
 type Devices struct {
@@ -22,6 +36,18 @@ type Devices struct {
 	Held      []desk.Key
 	// Rare is the characters beyond ASCII that have been sent as keys.
 	Rare map[desk.Key]bool
+	// ClickedAt is when the latest button went down, and KeymapReadAt when the window manager should be done with new keys.
+	ClickedAt, KeymapReadAt time.Time
+}
+
+// KeyDelay is how long keys must still wait so as not to overtake the latest click.
+func (d *Devices) KeyDelay() time.Duration { return left(d.ClickedAt.Add(focusTime), focusTime) }
+
+// ClickDelay is how long a click must still wait so as not to be held back.
+func (d *Devices) ClickDelay() time.Duration { return left(d.KeymapReadAt, keymapLimit) }
+
+func left(until time.Time, limit time.Duration) time.Duration {
+	return min(max(time.Until(until), 0), limit)
 }
 
 // HasShortcutModifier reports whether a key is held that makes a command of a character.
@@ -37,7 +63,7 @@ func (d *Devices) Note(e rfb.Event) (pressed byte) {
 	key := desk.Key(e.Key)
 	if key == 0 {
 		if pressed = e.Buttons &^ d.Buttons &^ wheel; pressed != 0 {
-			d.PressedAt = e.At
+			d.PressedAt, d.ClickedAt = e.At, time.Now()
 		}
 		d.Pointer, d.Placed, d.Buttons = e.At, true, e.Buttons
 		return pressed
@@ -48,6 +74,9 @@ func (d *Devices) Note(e rfb.Event) (pressed byte) {
 	}
 	d.Held = append(d.Held, key)
 	if key.IsCharacter() && key > '~' {
+		if !d.Rare[key] || len(d.Rare) > SpareKeys { // beyond those, a server takes older keys back
+			d.KeymapReadAt = time.Now().Add(min(d.ClickDelay()+keymapTime, keymapLimit))
+		}
 		if d.Rare == nil {
 			d.Rare = map[desk.Key]bool{}
 		}

@@ -43,6 +43,25 @@ func TestAllThatIsHeldIsReleasedInReverse(t *testing.T) {
 	}
 }
 
+func TestOnlyKeysThatAServerMustBindDelayAClick(t *testing.T) {
+	var d Devices
+	delays := func(text string) bool {
+		d.KeymapReadAt = time.Time{}
+		for _, r := range text {
+			d.Note(rfb.Event{Key: uint32(desk.KeyForRune(r)), Down: true})
+		}
+		return !d.KeymapReadAt.IsZero()
+	}
+	for _, step := range []struct {
+		text string
+		want bool
+	}{{"plain", false}, {"Zoë", true}, {"Zoë", false}, {strings.Repeat("一二三四五六七八九十百千", 9), true}, {"Zoë", true}} {
+		if got := delays(step.text); got != step.want || time.Until(d.KeymapReadAt) > keymapLimit {
+			t.Errorf("after %.10q, a click waits until %v", step.text, d.KeymapReadAt)
+		}
+	}
+}
+
 func TestSpareKeysComeBackOnlyAfterAPause(t *testing.T) {
 	d := devices{sentAt: time.Now()}
 	for _, r := range "äöüßéèêë" {
