@@ -27,7 +27,7 @@ func (e *executor) click(ctx context.Context, in clickArgs) (sdk.Result, error) 
 	}
 	count := max(in.Count, 1)
 	return e.actor.Do(ctx, in.mode(), func(s *act.Session) (string, error) {
-		p, err := s.LocateOrPointer(ctx, in.Target)
+		p, err := s.LocateClick(ctx, in.Target, button)
 		if isPlain := button == desk.Left && count == 1 && len(modifiers) == 0; err != nil && isPlain {
 			return s.ActivateInstead(ctx, p, err)
 		} else if err != nil {

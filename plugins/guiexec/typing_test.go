@@ -85,6 +85,20 @@ func TestTypingAtAPointThatWasJustClicked(t *testing.T) {
 	}
 }
 
+func TestTwoClicksOnAnElementMakeNoDoubleClick(t *testing.T) {
+	d := start(t)
+	word := strings.Repeat("w", 30)
+	app := d.Launch(t, "zenity", "--entry", "--entry-text", word)
+	d.do(t, "press_keys", args{"keys": "Home"})
+	for range 2 {
+		d.do(t, "click", args{"role": "textbox", "observe": "none"})
+	}
+	d.do(t, "press_keys", args{"keys": "i Return"})
+	if got := app.Wait(t); strings.Replace(got, "i", "", 1) != word+"\n" || got == word+"\n" {
+		t.Errorf("got %q, want an i inside the word", got)
+	}
+}
+
 func TestTypingAtAReadOnlyField(t *testing.T) {
 	d := start(t)
 	d.Launch(t, "galculator")

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/deskhost/deskhost/plugins/internal/desk"
+	"github.com/deskhost/deskhost/plugins/internal/ui"
 	"github.com/deskhost/deskhost/plugins/internal/until"
 )
 
@@ -16,7 +17,7 @@ const (
 	doubleClickReach = 5
 )
 
-// A pastClick is where the pointer last clicked, and when.
+// A pastClick is where the left button last clicked, and when. A click with another makes it the zero value.
 type pastClick struct {
 	at   image.Point
 	when time.Time
@@ -25,8 +26,23 @@ type pastClick struct {
 // ClickPoint clicks at once, count times.
 func (s *Session) ClickPoint(p image.Point, b desk.Button, count int) error {
 	err := s.Input.Click(p, b, count)
-	s.lastClick = pastClick{at: p, when: time.Now()}
+	if s.lastClick = (pastClick{}); b == desk.Left {
+		s.lastClick = pastClick{at: p, when: time.Now()}
+	}
 	return err
+}
+
+// LocateClick is LocateOrPointer for a click that is asked for by itself. On an element, that does not join the click
+// before it. A control that is only pressed counts each click anyway, and a bare point is clicked when the caller says.
+func (s *Session) LocateClick(ctx context.Context, t ui.Target, b desk.Button) (Spot, error) {
+	p, err := s.LocateOrPointer(ctx, t)
+	if err != nil || b != desk.Left || p.element == nil || p.element.Is("button", "checkbox", "switch", "radio", "tab") {
+		return p, err
+	}
+	if waited, err := s.awaitSingle(ctx, p.Screen); err != nil || !waited {
+		return p, err
+	}
+	return s.Locate(ctx, t) // the proof is as old as the wait
 }
 
 // awaitSingle waits until a click at p makes no double one with the click before, which would open
