@@ -112,6 +112,13 @@ func TestVNCGivesEachSessionAMachineOfItsOwn(t *testing.T) {
 	s.expect(t, "button-press 1 at 40,60")
 }
 
+func TestVNCRefusesAPluginThatWouldRunInsideIt(t *testing.T) {
+	t.Parallel()
+	s := startVNC(t, tigerVNC(t, "None"), "")
+	_, err := s.host.Try(t, "admin", "plugin", "add", "--type", "action", "--name", "inside", "--path", hosttest.Fixture(t), "--scope", "desktop")
+	hosttest.Contains(t, fmt.Sprint(err), "no program runs on it", `needs scope = "session"`)
+}
+
 func TestVNCTellsOfAButtonThatABrokenLinkLeftDown(t *testing.T) {
 	t.Parallel()
 	s := startVNC(t, tigerVNC(t, "None"), "")

@@ -247,9 +247,8 @@ func (s *vncSuite) refusals(t *testing.T) {
 	for _, command := range [][]string{
 		{"cp", s.host.Config, s.session + ":" + trace},
 		{"cp", s.session + ":" + s.host.Config, trace},
-		{"admin", "plugin", "add", "--type", "action", "--name", "inside", "--path", hosttest.Fixture(t), "--scope", "desktop"},
 	} {
-		if _, err := s.host.Try(t, command...); err == nil || !strings.Contains(err.Error(), "VNC") {
+		if _, err := s.host.Try(t, command...); err == nil || !strings.Contains(err.Error(), "cannot be reached") || strings.Contains(err.Error(), "plugin") {
 			t.Errorf("host %s: %v", command, err)
 		}
 	}

@@ -25,8 +25,7 @@ import (
 // exitWait is how long a relay gets to release the keys that are down, before it is killed.
 const exitWait = 2 * time.Second
 
-var errNothingRuns = errors.New("a VNC desktop shares only its screen, keyboard, pointer and clipboard, so no program runs on it and its files " +
-	`cannot be reached; a plugin that is meant for the host's own machine needs scope = "session"`)
+var errNothingRuns = errors.New("a VNC desktop shares only its screen, keyboard, pointer and clipboard, so no program runs on it and its files cannot be reached")
 
 // A screen is one desktop.
 type screen struct {
@@ -95,8 +94,10 @@ func isRemotePlugin(cmd process.Command) bool {
 
 // Start refuses all else, which would act on the host's own machine in the desktop's name.
 func (s *screen) Start(ctx context.Context, cmd process.Command) (process.Process, error) {
-	if !isRemotePlugin(cmd) {
+	if isHelper := cmd.Source == process.Self && len(cmd.Args) > 0 && cmd.Args[0] == "desktop"; isHelper {
 		return nil, errNothingRuns
+	} else if !isRemotePlugin(cmd) {
+		return nil, fmt.Errorf(`%w; a plugin that is meant for the host's own machine needs scope = "session"`, errNothingRuns)
 	}
 	s.mu.Lock()
 	err := s.Err()
