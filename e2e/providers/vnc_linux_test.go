@@ -149,7 +149,7 @@ func TestVNCKeysDoNotOvertakeAClickAfterNewCharacters(t *testing.T) {
 	s.do(t, "click", args{"x": 600, "y": 316, "observe": "none"})
 	s.do(t, "type_text", args{"text": "7", "observe": "none"})
 	s.do(t, "press_keys", args{"keys": "ctrl+j", "observe": "none"})
-	s.expect(t, "Street=7", "key ctrl+j")
+	s.expect(t, "clicked Street", "Street=7", "key ctrl+j")
 }
 
 func TestVNCPastesNoOtherTextIntoAStalledApplication(t *testing.T) {

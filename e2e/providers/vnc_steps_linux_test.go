@@ -112,6 +112,7 @@ func (s *vncSuite) awaitColour(t *testing.T, want color.RGBA) (picture image.Ima
 func (s *vncSuite) replace(t *testing.T, text, route string) {
 	t.Helper()
 	s.do(t, "click", args{"x": 600, "y": 256, "observe": "none"})
+	s.awaitEvent(t, "clicked Customer")
 	s.do(t, "press_keys", args{"keys": "ctrl+a", "observe": "none"})
 	hosttest.Contains(t, s.do(t, "type_text", args{"text": text, "observe": "none"}).Text, route+"; not verified")
 	s.awaitEvent(t, "Customer="+text)

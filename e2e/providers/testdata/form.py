@@ -47,6 +47,7 @@ layout.put(pad, 0, 0)
 for top, name in ((240, "Customer"), (300, "Street")):
     entry = Gtk.Entry(width_request=500)
     entry.connect("changed", lambda e, name=name: note(f"{name}={e.get_text()}"))
+    entry.connect("button-release-event", lambda _e, _event, name=name: note(f"clicked {name}"))
     layout.put(Gtk.Label(label=name), 20, top + 8)
     layout.put(entry, 120, top)
 

@@ -13,9 +13,10 @@ import (
 	"github.com/deskhost/deskhost/plugins/internal/vnc/rfb"
 )
 
+// Neither an application nor a window manager can be asked whether it has caught up, so each is given time.
 const (
-	// readTime is given to an application after any input, since it cannot be asked whether it has caught up.
-	readTime = 25 * time.Millisecond
+	focusTime = 80 * time.Millisecond // after a click, to move the keyboard
+	readTime  = 25 * time.Millisecond // after any input
 	// clickGap keeps two clicks from sharing a timestamp, for which Chromium counts no double click.
 	clickGap = 10 * time.Millisecond
 )
@@ -86,6 +87,11 @@ func (in *input) deliver(batch relay.Input) error {
 
 // Flush has only a click to wait for, since the other events were confirmed as they were sent.
 func (in *input) Flush(ctx context.Context) error {
+	return until.Sleep(ctx, min(time.Until(in.devices.ClickedAt.Add(focusTime)), focusTime))
+}
+
+// awaitClick comes before keys. It waits longer than Flush, as keys that overtake a click go into another field.
+func (in *input) awaitClick(ctx context.Context) error {
 	return until.Sleep(ctx, in.devices.KeyDelay())
 }
 

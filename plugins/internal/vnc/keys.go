@@ -103,7 +103,7 @@ func (in *input) TypeAhead(ctx context.Context, into desk.Window, text string) (
 func (in *input) CheckFocus(ctx context.Context, _ desk.Window) error { return in.Flush(ctx) }
 
 func (in *input) Press(ctx context.Context, chords []desk.Chord) (sent int, err error) {
-	if err := errors.Join(in.checkKeys(slices.Concat(chords...)...), in.Flush(ctx)); err != nil {
+	if err := errors.Join(in.checkKeys(slices.Concat(chords...)...), in.awaitClick(ctx)); err != nil {
 		return 0, err
 	}
 	for some := range slices.Chunk(chords, batch) {
@@ -124,7 +124,7 @@ func (in *input) Press(ctx context.Context, chords []desk.Chord) (sent int, err 
 }
 
 func (in *input) PressFor(ctx context.Context, chord desk.Chord, d time.Duration) error {
-	if err := errors.Join(in.checkKeys(chord...), in.Flush(ctx)); err != nil {
+	if err := errors.Join(in.checkKeys(chord...), in.awaitClick(ctx)); err != nil {
 		return err
 	}
 	return in.Hold(ctx, chord, func() error { return until.Sleep(ctx, d) })
@@ -152,7 +152,7 @@ func (in *input) KeyDown(ctx context.Context, k desk.Key) error {
 			return err
 		}
 	}
-	if err := in.Flush(ctx); err != nil {
+	if err := in.awaitClick(ctx); err != nil {
 		return err
 	}
 	events, up := in.strokes(desk.Chord{k})

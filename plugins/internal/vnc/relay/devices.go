@@ -21,7 +21,7 @@ const (
 // An X11 window manager sees each click before the application does, and keys go past it. It cannot be asked
 // whether it has caught up, so it is given time.
 const (
-	focusTime = 80 * time.Millisecond // to pass a click on
+	passTime = 300 * time.Millisecond // to pass a click on. Busy cores make that over 80 ms.
 	// keymapTime is for each key that the server binds, after which it reads the whole keymap. Openbox takes 40 ms on an idle machine.
 	keymapTime  = 200 * time.Millisecond
 	keymapLimit = 3 * time.Second // for all such keys together
@@ -41,7 +41,7 @@ type Devices struct {
 }
 
 // KeyDelay is how long keys must still wait so as not to overtake the latest click.
-func (d *Devices) KeyDelay() time.Duration { return left(d.ClickedAt.Add(focusTime), focusTime) }
+func (d *Devices) KeyDelay() time.Duration { return left(d.ClickedAt.Add(passTime), passTime) }
 
 // ClickDelay is how long a click must still wait so as not to be held back.
 func (d *Devices) ClickDelay() time.Duration { return left(d.KeymapReadAt, keymapLimit) }
