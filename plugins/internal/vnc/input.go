@@ -76,12 +76,10 @@ func (in *input) deliver(batch relay.Input) error {
 	for _, e := range batch.Events {
 		clicked = in.devices.Note(e) != 0 || clicked
 	}
-	if !clicked {
-		return in.relay.Send(batch)
-	}
-	time.Sleep(in.devices.ClickDelay())
 	err := in.relay.Send(batch)
-	in.devices.ClickedAt = time.Now() // on a slow link it has only now arrived
+	if clicked {
+		in.devices.ClickedAt = time.Now() // as the relay does with its own copy
+	}
 	return err
 }
 

@@ -120,7 +120,7 @@ func (in *input) Press(ctx context.Context, chords []desk.Chord) (sent int, err 
 		}
 		sent += len(some)
 	}
-	return sent, nil
+	return sent, until.Sleep(ctx, in.devices.KeymapDelay())
 }
 
 func (in *input) PressFor(ctx context.Context, chord desk.Chord, d time.Duration) error {

@@ -43,8 +43,8 @@ type Devices struct {
 // KeyDelay is how long keys must still wait so as not to overtake the latest click.
 func (d *Devices) KeyDelay() time.Duration { return left(d.ClickedAt.Add(passTime), passTime) }
 
-// ClickDelay is how long a click must still wait so as not to be held back.
-func (d *Devices) ClickDelay() time.Duration { return left(d.KeymapReadAt, keymapLimit) }
+// KeymapDelay is how much longer the window manager may hold a click back because of new keys.
+func (d *Devices) KeymapDelay() time.Duration { return left(d.KeymapReadAt, keymapLimit) }
 
 func left(until time.Time, limit time.Duration) time.Duration {
 	return min(max(time.Until(until), 0), limit)
@@ -75,7 +75,7 @@ func (d *Devices) Note(e rfb.Event) (pressed byte) {
 	d.Held = append(d.Held, key)
 	if key.IsCharacter() && key > '~' {
 		if !d.Rare[key] || len(d.Rare) > SpareKeys { // beyond those, a server takes older keys back
-			d.KeymapReadAt = time.Now().Add(min(d.ClickDelay()+keymapTime, keymapLimit))
+			d.KeymapReadAt = time.Now().Add(min(d.KeymapDelay()+keymapTime, keymapLimit))
 		}
 		if d.Rare == nil {
 			d.Rare = map[desk.Key]bool{}

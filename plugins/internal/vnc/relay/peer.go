@@ -194,7 +194,7 @@ func (p *peer) Send(in Input, _ *None) error {
 	if l == nil {
 		return errUnlocked
 	}
-	err := l.Err()
+	clickedAt, err := r.devices.ClickedAt, l.Err()
 	if err == nil {
 		r.devices.sender, r.devices.link, r.devices.sentAt = p, l, time.Now()
 		for _, e := range in.Events {
@@ -204,6 +204,9 @@ func (p *peer) Send(in Input, _ *None) error {
 	}
 	if err == nil && in.Confirm {
 		err = l.Sync(p.life)
+	}
+	if !r.devices.ClickedAt.Equal(clickedAt) {
+		r.devices.ClickedAt = time.Now() // on a slow link the click has only now arrived
 	}
 	if err != nil {
 		return fmt.Errorf("the link to the VNC server broke (%w), so it is not known how much of this action arrived; "+

@@ -43,7 +43,7 @@ func TestAllThatIsHeldIsReleasedInReverse(t *testing.T) {
 	}
 }
 
-func TestOnlyKeysThatAServerMustBindDelayAClick(t *testing.T) {
+func TestOnlyKeysThatAServerMustBindAreWaitedFor(t *testing.T) {
 	var d Devices
 	delays := func(text string) bool {
 		d.KeymapReadAt = time.Time{}
@@ -57,7 +57,7 @@ func TestOnlyKeysThatAServerMustBindDelayAClick(t *testing.T) {
 		want bool
 	}{{"plain", false}, {"Zoë", true}, {"Zoë", false}, {strings.Repeat("一二三四五六七八九十百千", 9), true}, {"Zoë", true}} {
 		if got := delays(step.text); got != step.want || time.Until(d.KeymapReadAt) > keymapLimit {
-			t.Errorf("after %.10q, a click waits until %v", step.text, d.KeymapReadAt)
+			t.Errorf("after %.10q, the wait is until %v", step.text, d.KeymapReadAt)
 		}
 	}
 }
