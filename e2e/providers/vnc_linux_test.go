@@ -119,6 +119,13 @@ func TestVNCRefusesAPluginThatWouldRunInsideIt(t *testing.T) {
 	hosttest.Contains(t, fmt.Sprint(err), "no program runs on it", `needs scope = "session"`)
 }
 
+func TestVNCAsksForAnotherAddressWhenAllAreInUse(t *testing.T) {
+	t.Parallel()
+	s := startVNC(t, tigerVNC(t, "None"), `acquire_timeout = "1s"`+"\n")
+	s.awaitColour(t, blue)
+	s.client.Fail(t, "screenshot", args{"session_id": "second"}, "in use", "add to desktop.addresses")
+}
+
 func TestVNCTellsOfAButtonThatABrokenLinkLeftDown(t *testing.T) {
 	t.Parallel()
 	s := startVNC(t, tigerVNC(t, "None"), "")

@@ -64,3 +64,11 @@ func readVNC(b *block, d *Desktop) {
 func (d Desktop) sharesScreen(other Desktop) bool {
 	return slices.ContainsFunc(d.VNC.Addresses, func(address string) bool { return slices.Contains(other.VNC.Addresses, address) })
 }
+
+// HowToGrow says which setting would give the block another desktop.
+func (d Desktop) HowToGrow() string {
+	if len(d.VNC.Addresses) == d.Max {
+		return "add to desktop.addresses"
+	}
+	return "raise desktop.max"
+}

@@ -81,8 +81,8 @@ func (l *Lease) Limit(ctx context.Context) (context.Context, context.CancelFunc)
 			case <-time.After(pause):
 			}
 			if place, status := l.place(); place > 0 {
-				cancel(fmt.Errorf("all %d desktops are in use after %s; end one with cleanup_session, or raise desktop.max",
-					settings.Max, settings.AcquireTimeout))
+				cancel(fmt.Errorf("all %d desktops are in use after %s; end one with cleanup_session, or %s",
+					settings.Max, settings.AcquireTimeout, settings.HowToGrow()))
 			} else if status != "" {
 				cancel(fmt.Errorf("no desktop after %s: %s; it is still starting, so call again, or raise desktop.acquire_timeout",
 					settings.AcquireTimeout, status))
