@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"golang.org/x/text/unicode/norm"
 )
@@ -203,6 +204,13 @@ func (n *Node) IsInPopover() bool {
 // IsToggle reports whether n is something that a click switches.
 func (n *Node) IsToggle() bool {
 	return n.Is(RoleCheckBox, RoleRadioButton, RoleToggleButton, RoleSwitch)
+}
+
+// IsMarkOfTab reports whether n is a tab of which only a mark beside its title is told, such as the star for unsaved changes.
+func (n *Node) IsMarkOfTab() bool {
+	const narrowestIcon = 16
+	hasWords := strings.ContainsFunc(n.Name, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) })
+	return n.Is(RolePageTab) && !hasWords && n.Box.Dx() < narrowestIcon
 }
 
 // IsChecked reports whether n is ticked, or is a button that stays down.

@@ -136,6 +136,7 @@ const (
 	BesideTheBody GapReason = "beside the body" // a text tells its headers, notes and frames only while they are in view
 	Drawn         GapReason = "drawn"           // much of the window is a picture, which may show text
 	Collapsed     GapReason = "collapsed"       // a tree tells no rows inside one that is closed
+	UntoldTabs    GapReason = "untold tabs"     // a row of tabs tells neither those that are scrolled out of it, nor every title
 	StillLoading  GapReason = "still loading"   // a page, or its tree, is not there yet
 )
 

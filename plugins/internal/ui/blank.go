@@ -40,6 +40,8 @@ func tellsItsArea(n *desk.Node) bool {
 		return n.Grid.Rows > 0 || n.IsSheet()
 	case n.HoldsText, n.IsCanvas():
 		return true
+	case n.IsMarkOfTab():
+		return false
 	case n.IsControl(), n.IsField():
 		return n.Box.Dy() <= tallest && n.Box.Dx() <= padding+character*len(n.Name+n.Choice)
 	case len(n.Children) > 0, isPicture(n), hidesItsParts(n):

@@ -59,6 +59,8 @@ func mayHide(g desk.Gap, q Query) bool {
 		return q.Name == "" && RoleMatches(q.Role, "textbox")
 	case g.Node.IsSheet(): // whose cells are named by address, and one that is named is read
 		return q.Name == "" && RoleMatches(q.Role, "cell")
+	case g.Reason == desk.UntoldTabs:
+		return RoleMatches(q.Role, "tab")
 	case g.Reason == desk.UnreadRows:
 		return grid.Searched < grid.Rows
 	}
@@ -90,6 +92,8 @@ func describeGap(t *Tree, g desk.Gap) string {
 		return fmt.Sprintf("text that %s shows in a picture (take a screenshot)", what)
 	case g.Reason == desk.Collapsed:
 		return fmt.Sprintf("what is inside the collapsed rows of %s", what)
+	case g.Reason == desk.UntoldTabs:
+		return fmt.Sprintf("the tabs of %s that are scrolled out of it or tell no title (take a screenshot)", what)
 	case g.Reason == desk.TooLarge:
 		return fmt.Sprintf("the rest of %s, which has more than one read takes", what)
 	case g.Reason == desk.BesideTheBody:

@@ -3,6 +3,7 @@ package ui
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/deskhost/deskhost/plugins/internal/desk"
@@ -48,7 +49,7 @@ func Render(roots []*Item, o RenderOptions) (text string, found bool) {
 			notes = append(notes, "[more may match out of view: pass offscreen]")
 		}
 	}
-	return fit(p.lines, notes, cmp.Or(o.MaxBytes, DefaultMaxBytes)), found
+	return fit(p.lines, slices.Compact(notes), cmp.Or(o.MaxBytes, DefaultMaxBytes)), found
 }
 
 type printer struct {

@@ -14,7 +14,7 @@ func gtk3() *Profile {
 	p.ShowsPasswordLength, p.SubmenusInPlace, p.DrawsInPanels = true, true, true
 	p.TextOmitsObjects, p.SilentPopoverToggles, p.SilentStatusBars = true, true, true
 
-	p.LosesScrolledBoxes = true
+	p.LosesScrolledBoxes, p.KeepsOldChoice, p.TabsAreLabels = true, true, true
 
 	p.Visibility = gtk3Visibility
 	p.Children = func(l Layout, n *desk.Node) Listing {

@@ -39,6 +39,8 @@ type Profile struct {
 	NoCollection      bool   // the application cannot filter a long list of children
 	FreshHeaders      bool   // a table makes a new object for a header at each question, but keeps those among its children
 	CursorInNameBox   bool   // only the name box tells which cell of a sheet has the cursor
+	KeepsOldChoice    bool   // a combo box without a name of its own is named after the last option that it had, even when it has none now
+	TabsAreLabels     bool   // a tab has the name and box of its first label, and none while it is scrolled out of its row
 	Choice            Choice // where a combo box keeps its current option
 
 	AnyScale          bool // it may be drawn at a scale that is no whole number

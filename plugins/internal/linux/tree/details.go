@@ -2,6 +2,7 @@ package tree
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/deskhost/deskhost/plugins/internal/desk"
 	"github.com/deskhost/deskhost/plugins/internal/linux/atspi"
@@ -77,6 +78,12 @@ func (w *walker) readChoice(n *desk.Node) {
 	nameAfter := func(o atspi.Object) {
 		if o.Path != "" {
 			atspi.Ask(w.q, o.Path, atspi.Name(), func(s string) { n.Choice = s })
+		} else if toolkit.Of(n).KeepsOldChoice && n.Name != "" {
+			askOptions(w.q, n, func(old desk.Option) {
+				if old.Name == strings.TrimSpace(n.Name) {
+					n.Name = ""
+				}
+			})
 		}
 	}
 	selectedIn := func(path string) {

@@ -266,6 +266,9 @@ func (w *walker) finish() {
 				n.Inner = toolkit.InnerOf(n)
 			}
 			w.addRuns(n)
+			if hasUntoldTabs(n) {
+				w.addGap(n, desk.UntoldTabs)
+			}
 			n.Children = slices.DeleteFunc(n.Children, func(child *desk.Node) bool { return !w.admitted[child] })
 		}
 		for n := range root.All() {
