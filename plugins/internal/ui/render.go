@@ -49,7 +49,9 @@ func Render(roots []*Item, o RenderOptions) (text string, found bool) {
 			notes = append(notes, "[more may match out of view: pass offscreen]")
 		}
 	}
-	return fit(p.lines, slices.Compact(notes), cmp.Or(o.MaxBytes, DefaultMaxBytes)), found
+	// OCR may add several trees of one window.
+	lines := slices.CompactFunc(p.lines, func(a, b string) bool { return a == b && !strings.HasPrefix(a, " ") })
+	return fit(lines, slices.Compact(notes), cmp.Or(o.MaxBytes, DefaultMaxBytes)), found
 }
 
 type printer struct {
