@@ -118,6 +118,9 @@ func TestHabitsOfQtPrograms(t *testing.T) {
 			t.Error(tree)
 		}
 	})
+	t.Run("a toggle that is named after its state", func(t *testing.T) {
+		d.do(t, "set_value", args{"name": "Read-write", "value": "true"}, "not verified", `now called "Read-only"`)
+	})
 	t.Run("a number in a tool bar", func(t *testing.T) {
 		d.do(t, "set_value", args{"name": "Page", "value": "2"}, "is not verified")
 		d.do(t, "type_text", args{"name": "Page", "text": "3", "replace": true}, "; verified", `"3 / 9"`)

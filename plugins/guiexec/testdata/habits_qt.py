@@ -25,7 +25,11 @@ column = QtWidgets.QVBoxLayout(centre)
 for widget in (payee, QtWidgets.QPushButton("Add"), files, places, icons):
     column.addWidget(widget)
 window.setCentralWidget(centre)
-window.addToolBar("Pages").addWidget(QtWidgets.QSpinBox(accessibleName="Page", suffix=" / 9"))
+bar = window.addToolBar("Pages")
+bar.addWidget(QtWidgets.QSpinBox(accessibleName="Page", suffix=" / 9"))
+lock = QtWidgets.QToolButton(text="Read-write", checkable=True)
+lock.toggled.connect(lambda locked: lock.setText("Read-only" if locked else "Read-write"))
+bar.addWidget(lock)
 
 docks = [QtWidgets.QDockWidget(title) for title in ("Behind", "In front")]
 for dock in docks:

@@ -150,6 +150,7 @@ func (s *Session) setChecked(ctx context.Context, e *Element, value string) (str
 	if done() {
 		return strconv.FormatBool(want), nil
 	}
+	name, _ := e.Controls().Name(ctx, n)
 	// A box with three states may need two clicks.
 	for clicks := 0; !done(); clicks++ {
 		before := mark()
@@ -172,10 +173,26 @@ func (s *Session) setChecked(ctx context.Context, e *Element, value string) (str
 			return "", fmt.Errorf("%s was clicked, and is still %t", e, n.IsChecked())
 		}
 	}
-	return strconv.FormatBool(want), Confirm(ctx, e, func() (string, bool, error) {
+	err := Confirm(ctx, e, func() (string, bool, error) {
 		err := e.RefreshShown(ctx)
 		return strconv.FormatBool(n.IsChecked()), done(), err
 	})
+	if err != nil {
+		return "", err
+	}
+	return strconv.FormatBool(want), checkSameMeaning(ctx, e, name, want)
+}
+
+// checkSameMeaning doubts a toggle that a click has renamed: "Read-write" may be ticked to mean "Read-only".
+// A page's names are exempt, since many only spell out the state for a screen reader.
+func checkSameMeaning(ctx context.Context, e *Element, name string, checked bool) error {
+	if e.Traits().Scripted {
+		return nil
+	}
+	if now, err := e.Controls().Name(ctx, e.Node); err == nil && name != "" && now != name {
+		return &UnverifiedError{strconv.FormatBool(checked), "it is now called " + ui.Quote(now, ui.MaxName) + ", so that may mean the opposite"}
+	}
+	return nil
 }
 
 func (s *Session) setNumber(ctx context.Context, e *Element, value string) (string, error) {
