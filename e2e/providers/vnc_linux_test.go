@@ -7,6 +7,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/deskhost/deskhost/e2e/hosttest"
 	"github.com/deskhost/deskhost/internal/poll"
@@ -148,15 +149,20 @@ func TestVNCTypesAllTextAsKeysIfToldTo(t *testing.T) {
 }
 
 // The server binds a key to each new character, and the window manager holds clicks back while it reads the keymap anew for each.
-func TestVNCKeysDoNotOvertakeAClickAfterNewCharacters(t *testing.T) {
+// Keys would overtake those. The wait is held against that program's processor time, which busy cores do not stretch.
+func TestVNCTypingOutlastsTheWindowManagersWorkOnNewKeys(t *testing.T) {
 	t.Parallel()
 	s := startVNC(t, x11vnc(t, "None"), "")
 	s.awaitColour(t, blue)
-	s.replace(t, "ë日本語一二三四五六七八", "as keys")
+	s.replace(t, "-", "as keys")
+	before, start := s.machine.windowManagerTime(t), time.Now()
+	s.do(t, "type_text", args{"text": "ë日本語一二三四五六七八", "observe": "none"})
+	waited := time.Since(start)
 	s.do(t, "click", args{"x": 600, "y": 316, "observe": "none"})
-	s.do(t, "type_text", args{"text": "7", "observe": "none"})
-	s.do(t, "press_keys", args{"keys": "ctrl+j", "observe": "none"})
-	s.expect(t, "clicked Street", "Street=7", "key ctrl+j")
+	s.awaitEvent(t, "clicked Street")
+	if worked := s.machine.windowManagerTime(t) - before; worked == 0 || waited < worked {
+		t.Errorf("typing took %s, and the window manager worked for %s", waited, worked)
+	}
 }
 
 func TestVNCPastesNoOtherTextIntoAStalledApplication(t *testing.T) {

@@ -35,6 +35,7 @@ type machine struct {
 	wayland bool
 	server  running
 	form    running
+	openbox running
 	// resize changes the screen to 800x600.
 	resize []string
 }
@@ -101,8 +102,21 @@ func (m *machine) startX(t *testing.T, argv ...string) running {
 	display := fmt.Sprint(":", m.port+os.Getpid()%50*100)
 	m.env = append(m.env, "DISPLAY="+display)
 	x := daemon(t, m.env, "", append(argv, display, "-displayfd", "1", "-nolisten", "tcp", "-noreset", "-nolock", "-extension", "GLX")...)
-	daemon(t, m.env, "ready", "openbox", "--sm-disable", "--startup", "echo ready")
+	m.openbox = daemon(t, m.env, "ready", "openbox", "--sm-disable", "--startup", "echo ready")
 	return x
+}
+
+// windowManagerTime is the processor time that it has had.
+func (m *machine) windowManagerTime(t *testing.T) time.Duration {
+	stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", m.openbox.pid))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var user, system time.Duration // in ticks
+	if _, err := fmt.Sscan(strings.Join(strings.Fields(string(stat))[13:], " "), &user, &system); err != nil {
+		t.Fatal(err)
+	}
+	return (user + system) * 10 * time.Millisecond
 }
 
 func (m *machine) showForm(t *testing.T) {
