@@ -100,7 +100,7 @@ func (in *input) TypeAhead(ctx context.Context, into desk.Window, text string) (
 }
 
 // CheckFocus cannot tell: the one window always has the keyboard.
-func (in *input) CheckFocus(ctx context.Context, _ desk.Window) error { return in.Flush(ctx) }
+func (in *input) CheckFocus(ctx context.Context, _ desk.Window) error { return in.awaitClick(ctx) }
 
 func (in *input) Press(ctx context.Context, chords []desk.Chord) (sent int, err error) {
 	if err := errors.Join(in.checkKeys(slices.Concat(chords...)...), in.awaitClick(ctx)); err != nil {
