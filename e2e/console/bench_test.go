@@ -2,8 +2,6 @@ package console
 
 import (
 	"fmt"
-	"os"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -38,7 +36,7 @@ func BenchmarkWatch(b *testing.B) {
 				pids = append(pids, process.Pid)
 			}
 		}
-		before, cpu := eval[[2]float64](p, "seen"), cpuSeconds(b, pids)
+		before, cpu := eval[[2]float64](p, "seen"), ProcessorTime(b, pids...)
 		for b.Loop() {
 			time.Sleep(time.Second)
 		}
@@ -46,25 +44,11 @@ func BenchmarkWatch(b *testing.B) {
 		b.ReportMetric(0, "ns/op")
 		b.ReportMetric((after[0]-before[0])/seconds, "frames/s")
 		b.ReportMetric((after[1]-before[1])/seconds/1000, "kB/s")
-		b.ReportMetric(100*(cpuSeconds(b, pids)-cpu)/seconds, "%core")
+		b.ReportMetric(100*(ProcessorTime(b, pids...)-cpu).Seconds()/seconds, "%core")
 	}
 	b.Run("still", measure)
 	agent.Call(b, "press_keys", Args{"keys": "Enter", "observe": "none"})
 	b.Run("scrolling", measure)
-}
-
-func cpuSeconds(b *testing.B, pids []int) (sum float64) {
-	for _, pid := range pids {
-		stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
-		if err != nil {
-			b.Fatal(err)
-		}
-		for _, field := range strings.Fields(string(stat[strings.LastIndexByte(string(stat), ')'):]))[12:14] { // user, system
-			ticks, _ := strconv.ParseFloat(field, 64)
-			sum += ticks / 100
-		}
-	}
-	return sum
 }
 
 // BenchmarkTrace measures, in Chromium, how long a recording of 5,005 steps takes to open at its last step, and to move by one.

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/deskhost/deskhost/internal/poll"
 )
@@ -18,11 +19,33 @@ type Process struct {
 	started     string // tells it from a later process with the same id
 }
 
-// Find returns a live process. A zombie does not count.
-func Find(pid int) (Process, bool) {
+// statOf returns the fields of a process's stat file that follow its name.
+func statOf(pid int) ([]string, bool) {
 	stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
 	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
-	if err != nil || len(fields) < 20 || fields[0] == "Z" {
+	return fields, err == nil && len(fields) >= 20
+}
+
+// ProcessorTime is how much of it some processes have had.
+func ProcessorTime(t testing.TB, pids ...int) (sum time.Duration) {
+	t.Helper()
+	for _, pid := range pids {
+		fields, ok := statOf(pid)
+		if !ok {
+			t.Fatalf("process %d has ended", pid)
+		}
+		for _, field := range fields[11:13] { // user, system
+			ticks, _ := strconv.Atoi(field)
+			sum += time.Duration(ticks) * time.Second / 100
+		}
+	}
+	return sum
+}
+
+// Find returns a live process. A zombie does not count.
+func Find(pid int) (Process, bool) {
+	fields, ok := statOf(pid)
+	if !ok || fields[0] == "Z" {
 		return Process{}, false
 	}
 	parent, _ := strconv.Atoi(fields[1])

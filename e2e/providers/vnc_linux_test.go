@@ -155,12 +155,12 @@ func TestVNCTypingOutlastsTheWindowManagersWorkOnNewKeys(t *testing.T) {
 	s := startVNC(t, x11vnc(t, "None"), "")
 	s.awaitColour(t, blue)
 	s.replace(t, "-", "as keys")
-	before, start := s.machine.windowManagerTime(t), time.Now()
+	before, start := hosttest.ProcessorTime(t, s.machine.openbox.pid), time.Now()
 	s.do(t, "type_text", args{"text": "ë日本語一二三四五六七八", "observe": "none"})
 	waited := time.Since(start)
 	s.do(t, "click", args{"x": 600, "y": 316, "observe": "none"})
 	s.awaitEvent(t, "clicked Street")
-	if worked := s.machine.windowManagerTime(t) - before; worked == 0 || waited < worked {
+	if worked := hosttest.ProcessorTime(t, s.machine.openbox.pid) - before; worked == 0 || waited < worked {
 		t.Errorf("typing took %s, and the window manager worked for %s", waited, worked)
 	}
 }

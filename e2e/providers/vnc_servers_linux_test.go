@@ -106,19 +106,6 @@ func (m *machine) startX(t *testing.T, argv ...string) running {
 	return x
 }
 
-// windowManagerTime is the processor time that it has had.
-func (m *machine) windowManagerTime(t *testing.T) time.Duration {
-	stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", m.openbox.pid))
-	if err != nil {
-		t.Fatal(err)
-	}
-	var user, system time.Duration // in ticks
-	if _, err := fmt.Sscan(strings.Join(strings.Fields(string(stat))[13:], " "), &user, &system); err != nil {
-		t.Fatal(err)
-	}
-	return (user + system) * 10 * time.Millisecond
-}
-
 func (m *machine) showForm(t *testing.T) {
 	m.form = daemon(t, m.env, "ready", "/usr/bin/python3", "testdata/form.py", m.write(t, "events", ""))
 }
